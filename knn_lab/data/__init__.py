@@ -1,0 +1,1 @@
+"""Where points come from: generators, bundled data sets and the user's own tables."""
