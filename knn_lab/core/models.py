@@ -1,0 +1,221 @@
+"""The classifier and the regressor: one search, then a vote or a mean."""
+
+from abc import ABC, abstractmethod
+from copy import copy
+from numbers import Integral, Real
+from typing import Any, Self, get_args
+
+import numpy as np
+
+from knn_lab.core import steps
+from knn_lab.core.inputs import Features, as_classes, as_column, as_numbers
+from knn_lab.core.scaling import Scale, learn_scaling
+from knn_lab.core.search import Search
+from knn_lab.core.steps import Array, Metric, Ties, Weights
+from knn_lab.core.workers import chunks, in_parallel
+
+
+def check_count(value: Any, name: str) -> None:
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
+        raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
+
+
+class KNN(ABC):
+    """What both tasks share. Within the core, targets are numbers: values, or places in `classes_`."""
+
+    targets: Array
+
+    def __init__(
+        self,
+        k: int = 5,
+        metric: Metric = "euclidean",
+        p: float = 2,
+        weights: Weights = "uniform",
+        ties: Ties = "nearest",
+        scale: Scale = "none",
+    ) -> None:
+        self.k, self.metric, self.p = k, metric, p
+        self.weights, self.ties, self.scale = weights, ties, scale
+        self._fitted_with: tuple[Metric, float, Scale] | None = None
+        self._check_settings()
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Remember the points, X (n, features), and their targets, y (n,)."""
+        self._check_settings()
+        features = Features(X, allow_text=self.metric == "hamming")
+        self._remember(as_column(y, len(features.points)))
+        self.features = features
+        # Hamming asks only whether values are equal, which no unit changes.
+        self.scaler = learn_scaling(features.points, "none" if self.metric == "hamming" else self.scale)
+        self.points = self.scaler(features.points)
+        self.search = Search(self.points, self.metric, self.p)
+        self._eps: float | None = None
+        self._fitted_with = self.metric, self.p, self.scale
+        return self
+
+    def kneighbors(self, Q: Any) -> tuple[Array, Array]:
+        """Distances and row indices, each (len(Q), k), nearest first."""
+        queries = self.prepare(Q)
+        return self.search.nearest(queries, self.k)
+
+    def predict(self, Q: Any) -> Array:
+        return self.decode(self.answers(self.prepare(Q)))
+
+    def prepare(self, Q: Any) -> Array:
+        """Queries as the distance sees them: numbers, scaled."""
+        self.check_ready()
+        return self.scaler(self.features.read(Q))
+
+    def answers(self, queries: Array, how: Any = None) -> Array:
+        """`answer`, or `how`, for prepared queries, in pieces of bounded size."""
+        how = how or self.answer
+        kept = min(self.k, len(self.points))
+        pieces = []
+        for part in chunks(len(queries), kept, 4e6):
+            distances, rows = self.search.nearest(queries[part], self.k)
+            smaller = chunks(len(rows), kept * self.outcomes, 2e5)
+            pieces += in_parallel(lambda s, d=distances, r=rows: how(d[s], r[s]), smaller)  # type: ignore[misc]
+        return np.concatenate(pieces)
+
+    def votes(self, distances: Array) -> Array:
+        return steps.weigh(distances, self.weights, self.eps if self.weights == "distance" else 0)
+
+    @property
+    def eps(self) -> float:
+        if self._eps is None:
+            self._eps = steps.softening(self.points)
+        return self._eps
+
+    def with_vote(self, k: int, weights: Weights, ties: Ties) -> Self:
+        """A model that votes differently, and shares this one's search."""
+        other = copy(self)
+        other.k, other.weights, other.ties = k, weights, ties
+        return other
+
+    def restricted_to(self, rows: Array) -> Self:
+        """A model that remembers only these rows, and measures as this one does."""
+        other = copy(self)
+        other._eps, other.points, other.targets = self.eps, self.points[rows], self.targets[rows]
+        other.search = Search(other.points, self.metric, self.p)
+        return other
+
+    def check_ready(self) -> None:
+        self._check_settings()
+        if self._fitted_with is None:
+            raise ValueError("The model has no points yet: call fit(X, y) first.")
+        if self._fitted_with != (self.metric, self.p, self.scale):
+            raise ValueError("metric, p or scale has changed since fit: call fit(X, y) again.")
+
+    def _check_settings(self) -> None:
+        check_count(self.k, "k")
+        if not isinstance(self.p, Real) or not float(self.p) >= 1:
+            raise ValueError(f"p must be a number of at least 1, not {self.p!r}.")
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
+
+    def _scored(self, X: Any, y: Any) -> tuple[Array, Array]:
+        predicted = self.predict(X)
+        if not len(predicted):
+            raise ValueError("X is empty: a score needs at least one row.")
+        return predicted, as_column(y, len(predicted))
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={getattr(self, name)!r}" for name in ("k", "p", *_CHOICES))
+        return f"{type(self).__name__}({settings})"
+
+    @property
+    def outcomes(self) -> int:
+        """How many totals a query's vote keeps."""
+        return 1
+
+    def decode(self, answers: Array) -> Array:
+        return answers
+
+    @abstractmethod
+    def _remember(self, column: Array) -> None: ...
+
+    @abstractmethod
+    def answer(self, distances: Array, rows: Array) -> Array:
+        """Step 4 for neighbours (queries, k): one answer a query."""
+
+    @abstractmethod
+    def answer_by_k(self, distances: Array, rows: Array) -> Array:
+        """Step 4 for the first neighbour, the first two and so on: (queries, k)."""
+
+    @abstractmethod
+    def merit(self, answers: Array, truth: Array) -> Array:
+        """What a curve averages: being right, or the squared error."""
+
+
+_CHOICES = {
+    "metric": get_args(Metric),
+    "weights": get_args(Weights),
+    "ties": get_args(Ties),
+    "scale": get_args(Scale),
+}
+
+
+class KNNClassifier(KNN):
+    """Answers with the label that the k nearest points vote for."""
+
+    def predict_proba(self, Q: Any) -> Array:
+        """Each class's share of the vote, (len(Q), classes), in the order of `classes_`."""
+        totals = self.answers(self.prepare(Q), lambda distances, rows: self.totals(distances, rows).T)
+        return totals / totals.sum(axis=1, keepdims=True)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Accuracy: the share of rows predicted right."""
+        predicted, truth = self._scored(X, y)
+        return float(np.mean(predicted.astype(object) == truth.astype(object)))
+
+    def _remember(self, column: Array) -> None:
+        self.classes_, self.targets = as_classes(column)
+
+    @property
+    def outcomes(self) -> int:
+        return len(self.classes_)
+
+    def decode(self, answers: Array) -> Array:
+        return self.classes_.take(answers)
+
+    def totals(self, distances: Array, rows: Array) -> Array:
+        return steps.tally(self.targets[rows], self.votes(distances), self.outcomes)
+
+    def answer(self, distances: Array, rows: Array) -> Array:
+        return steps.elect(self.totals(distances, rows), self.targets[rows], self.ties)
+
+    def answer_by_k(self, distances: Array, rows: Array) -> Array:
+        labels = self.targets[rows]
+        totals = steps.running_tally(labels, self.votes(distances), self.outcomes)
+        return steps.elect(totals, labels[:, None], self.ties)
+
+    def merit(self, answers: Array, truth: Array) -> Array:
+        return answers == truth
+
+
+class KNNRegressor(KNN):
+    """Answers with the mean value of the k nearest points."""
+
+    def score(self, X: Any, y: Any) -> float:
+        """R²: 1 is perfect, and 0 is no better than the mean."""
+        predicted, truth = self._scored(X, y)
+        return r_squared(predicted, as_numbers(truth, "y"))
+
+    def _remember(self, column: Array) -> None:
+        self.targets = as_numbers(column, "y").copy()
+
+    def answer(self, distances: Array, rows: Array) -> Array:
+        return self.answer_by_k(distances, rows)[:, -1].copy()
+
+    def answer_by_k(self, distances: Array, rows: Array) -> Array:
+        return steps.running_average(self.targets[rows], self.votes(distances))
+
+    def merit(self, answers: Array, truth: Array) -> Array:
+        return (answers - truth) ** 2
+
+
+def r_squared(predicted: Array, truth: Array) -> float:
+    if np.ptp(truth) == 0:  # There is no variance to explain.
+        return float(np.allclose(predicted, truth, rtol=1e-12, atol=0))
+    return float(1 - np.mean((predicted - truth) ** 2) / truth.var())

@@ -1,0 +1,90 @@
+"""Measure, rank and keep k, with the answers of `steps` but without measuring every pair."""
+
+from functools import cached_property
+
+import numpy as np
+
+from knn_lab.core.shortlists import Shortlister
+from knn_lab.core.steps import SAME_DISTANCE, Array, Metric, keep, rank
+from knn_lab.core.workers import chunks, in_parallel
+
+
+class Search:
+    def __init__(self, points: Array, metric: Metric, p: float) -> None:
+        self.points = points
+        self._shortlister = Shortlister(points, metric, p)
+        self._thinned: tuple[int, Array, Search] | None = None
+
+    def nearest(self, queries: Array, k: int) -> tuple[Array, Array]:
+        """Distances and rows, each (queries, k), or as wide as there are points."""
+        k = min(k, len(self.points))
+        return self._nearest(queries, k, width=k + 1)
+
+    def nearest_others(self, rows: Array, k: int) -> tuple[Array, Array]:
+        """The same for the data's own rows, each hidden from itself by index, not by distance."""
+        distances, found = self.nearest(self.points[rows], k + 1)
+        is_self = found == rows[:, None]
+        is_self[:, -1] |= ~is_self.any(axis=1)  # Earlier duplicates can crowd a point off its own list.
+        shape = (len(rows), found.shape[1] - 1)
+        return distances[~is_self].reshape(shape), found[~is_self].reshape(shape)
+
+    def _nearest(self, queries: Array, k: int, width: int) -> tuple[Array, Array]:
+        count, features = self.points.shape
+        width = min(width, count)
+        distances = np.empty((len(queries), k))
+        rows = np.empty((len(queries), k), dtype=np.intp)
+        is_open = np.zeros(len(queries), dtype=bool)
+        if not len(queries):
+            return distances, rows
+        lister = self._shortlister
+        if lister.prefers_tree(len(queries), width):
+            find = lister.from_tree
+            parts = chunks(len(queries), width + 10, max(4e4, len(queries) * (width + 10) / 32))
+        else:
+            find = lister.from_scan
+            parts = chunks(len(queries), count + 4 * width * features, 1e6)
+
+        def settle(part: slice) -> None:
+            found, candidates, floor = find(queries[part], width)
+            # A run of equal distances can reach this far beyond the k-th.
+            is_open[part] = floor <= found[:, k - 1] * (1 + SAME_DISTANCE * (found.shape[1] + 2))
+            head = found[:, : k + 1]
+            is_close = head[:, 1:] * (1 - 2 * SAME_DISTANCE) <= head[:, :-1]
+            if is_close.any():
+                tied = np.flatnonzero(is_close.any(axis=1))
+                found[tied], candidates[tied] = _rank_rows(found[tied], candidates[tied])
+            distances[part], rows[part] = keep(found, candidates, k)
+
+        in_parallel(settle, parts)
+        if is_open.any():
+            distances[is_open], rows[is_open] = self._look_further(queries[is_open], k, width)
+        return distances, rows
+
+    def _look_further(self, queries: Array, k: int, width: int) -> tuple[Array, Array]:
+        if width > 4 * k + 16 and len(queries) > 8 and self._copy_numbers.max() >= k:
+            # Only the first k copies of a point can ever be kept, however many there are.
+            if self._thinned is None or self._thinned[0] != k:
+                kept = np.flatnonzero(self._copy_numbers < k)
+                lister = self._shortlister
+                self._thinned = k, kept, Search(self.points[kept], lister.metric, lister.p)
+            _, kept, thinned = self._thinned
+            distances, rows = thinned.nearest(queries, k)
+            return distances, kept[rows]
+        return self._nearest(queries, k, width * 3 + 8)
+
+    @cached_property
+    def _copy_numbers(self) -> Array:
+        """For each row, how many earlier rows are the same."""
+        order = np.lexsort(self.points.T)
+        in_order, places = self.points[order], np.arange(len(order))
+        is_first = np.append(True, (in_order[1:] != in_order[:-1]).any(axis=1))
+        numbers = np.empty_like(order)
+        numbers[order] = places - np.maximum.accumulate(places * is_first)
+        return numbers
+
+
+def _rank_rows(distances: Array, rows: Array) -> tuple[Array, Array]:
+    """Rank a shortlist as the whole data would be: in row order first, since that settles ties."""
+    by_row = np.argsort(rows, axis=1)
+    distances, order = rank(np.take_along_axis(distances, by_row, axis=1))
+    return distances, np.take_along_axis(rows, np.take_along_axis(by_row, order, axis=1), axis=1)
