@@ -1,0 +1,68 @@
+"""A table as CSV that is safe in a spreadsheet and reads back the same."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .markup import CLASSES, NUMBER, REGRESSION, TEXT, TEXT_CLASSES, defuse
+from .table import read_table
+
+
+def write_csv(feature_names: Sequence[str], X: ArrayLike, target_name: str, y: ArrayLike) -> str:
+    """CSV with the target last. A float y is a regression target, and any other holds classes."""
+    names = [*map(str, feature_names), str(target_name)]
+    features, target = np.asarray(X), np.asarray(y)
+    if not features.size and not target.size:
+        return _csv([list(map(defuse, names))])
+    if target.ndim != 1 or features.shape != (len(target), len(names) - 1):
+        raise ValueError(
+            f"X must have one row for each y and one column for each of the {len(names) - 1} names, "
+            f"but X has the shape {features.shape} and y {target.shape}."
+        )
+    features, target = _plain(features, "X"), _plain(target, "y")
+    text = features.dtype.kind == "U"
+    labels = [[defuse(label) if isinstance(label, str) else label] for label in target.tolist()]
+    rows = [list(map(defuse, row)) for row in features.tolist()] if text else features.tolist()
+    body = _csv([row + label for row, label in zip(rows, labels, strict=True)])
+
+    plain = _csv([list(map(defuse, names))]) + body
+    if _reads_back(plain, names, features, target):
+        return plain
+    # Say in the header what the proposal would get wrong: a feature called "id", or whole-number prices.
+    tag = {"f": REGRESSION, "U": TEXT_CLASSES}.get(target.dtype.kind, CLASSES)
+    tagged = [f"{name} [{TEXT if text else NUMBER}]" for name in names[:-1]] + [f"{names[-1]} [{tag}]"]
+    return _csv([list(map(defuse, tagged))]) + body
+
+
+def _plain(values: NDArray[Any], name: str) -> NDArray[Any]:
+    """As float64, integers or str."""
+    if values.dtype.kind == "O":
+        values = np.array(values.tolist())
+    if values.dtype.kind == "f" or (name == "X" and values.dtype.kind in "biu"):
+        if not np.isfinite(values).all():
+            raise ValueError(f"{name} holds a missing or infinite value.")
+        return values.astype(np.float64)
+    return values if values.dtype.kind in "iu" else values.astype(str)
+
+
+def _csv(rows: list[list[Any]]) -> str:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(rows)
+    return out.getvalue()
+
+
+def _reads_back(text: str, names: list[str], X: NDArray[Any], y: NDArray[Any]) -> bool:
+    try:
+        table = read_table(io.BytesIO(text.encode()))
+    except ValueError:
+        return False
+    return (
+        [*table.feature_names, table.target_name] == names
+        and (table.task == "regression") == (y.dtype.kind == "f")
+        and np.array_equal(table.X, X)
+        and np.array_equal(table.y, y)
+    )

@@ -1,0 +1,10 @@
+"""How large a table may be."""
+
+MAX_BYTES = 50 * 2**20
+MAX_ROWS = 200_000
+MAX_COLUMNS = 1_000
+MAX_CLASSES = 50
+
+# A small file can ask for far more memory than its size, in these two ways.
+MAX_WORKSHEET_CELLS = 10_000_000  # Empty cells between A1 and the last value are allocated too.
+MAX_VALUES = 50_000_000  # A category becomes one 0/1 column for each of its values.

@@ -1,0 +1,176 @@
+"""A file parsed once into named columns."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .columns import Column
+from .layout import find_header, usual_width
+from .limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from .markup import restore, split_tag
+from .numbers import decimal_evidence, is_number
+from .phrases import counted, quoted
+from .rows import Row, text_rows, workbook_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TOTAL = re.compile(r"\s*((grand )?totals?|sum|average):?\s*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    columns: tuple[Column, ...] = field(repr=False)
+    notes: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    def preview(self, rows: int) -> "pd.DataFrame":
+        """The first rows, as the text that the file holds."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {column.name: [restore(cell) for cell in column.cells(max(rows, 0))] for column in self.columns}
+        )
+
+
+def read_sheet(
+    content: bytes,
+    *,
+    header: bool | None = None,
+    decimal: str | None = None,
+    worksheet: str | None = None,
+    encoding: str = "UTF-8",
+) -> Sheet:
+    """Parse delimited text or an xlsx workbook. An option left as None is worked out from the content."""
+    if not isinstance(content, bytes | bytearray):
+        raise ValueError(f"The content must be bytes, not {type(content).__name__}.")
+    if len(content) > MAX_BYTES:
+        raise ValueError(f"This file is larger than the limit of {MAX_BYTES // 2**20} MB.")
+    if decimal not in (None, ".", ","):
+        raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
+    if header is not None and not isinstance(header, bool):
+        raise ValueError(f"header must be True or False, not {header!r}.")
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise ValueError("This is an old xls workbook or has a password. Save it as xlsx, without one.")
+    if content.startswith(b"PK\x03\x04"):
+        (rows, notes), spaced = workbook_rows(content, worksheet), False
+    else:
+        rows, separator = text_rows(content, encoding)
+        notes, spaced = [], separator == " "
+
+    head = list(islice(rows, 100))
+    if not head:
+        raise ValueError("The file is empty.")
+    for _, cells in head:
+        if any(cells[MAX_COLUMNS:]):
+            raise ValueError(f"The table has more than the limit of {MAX_COLUMNS:,} columns.")
+        del cells[MAX_COLUMNS:]
+    place, start = find_header(head, spaced, header)
+    if start == len(head):
+        raise ValueError("The table has a header but no rows of data.")
+    names = [] if place is None else head[place][1]
+    width = usual_width(head[start:])
+    if spaced and len(names) == width - 1:
+        names = ["", *names]  # R writes no name above its row names.
+    skipped = [row for index, row in enumerate(head[:start]) if index != place]
+    if header is None and not spaced:
+        _check_header_width(head[start - 1 if place is None else place], head[start], place is None)
+    if skipped:
+        line, cells = skipped[0]
+        notes.append(
+            f"Skipped {counted(len(skipped), 'line')} above the data, "
+            f"from line {line}: {quoted(' '.join(cells).strip())}."
+        )
+    if not names:
+        notes.append("There is no header, so the columns are numbered.")
+
+    packed, lines = _pack(chain(head[start:], rows), max(width, len(names)), spaced)
+    last = [cells.rpartition("\0") for cells in packed]
+    label = next((index for index, parts in enumerate(last) if parts[2].strip()), 0)
+    above, _, word = last[label]
+    # A class may be called "average" too, but then it recurs or comes last in its row.
+    summary = TOTAL.fullmatch(word) and word not in above.split("\0") and label < len(packed) - 1
+    if above and summary and not (names and split_tag(names[-1])[1]):
+        notes.append(f"Left out line {lines.pop()}, a {quoted(word)} row.")
+        packed = [parts[0] for parts in last]
+    columns = _columns(names, packed, lines, decimal, notes)
+    if len(columns) < 2:
+        raise ValueError(
+            "The table has only one column, and needs a feature and a target. "
+            "Separate them with commas, semicolons, tabs or spaces."
+        )
+    return Sheet(columns, tuple(notes))
+
+
+def _check_header_width(above: Row, first: Row, skipped: bool) -> None:
+    """Unquoted decimal commas make every row longer than its header."""
+    names = above[1]
+    wordy = len(names) > 1 and all(names) and not any(map(is_number, names)) and above[0] == first[0] - 1
+    if (wordy or not skipped) and any(first[1][len(names) :]):
+        raise ValueError(
+            f"Line {first[0]} has {len(first[1])} cells, but line {above[0]} names {len(names)} columns. "
+            "Name every column, or put quotation marks around values that contain the separator."
+        )
+
+
+def _pack(rows: Iterator[Row], width: int, spaced: bool) -> tuple[list[str], list[int]]:
+    """Each column's cells joined by NUL, and each row's line number."""
+    lines: list[int] = []
+    blocks = []
+    # A block at a time, so that the whole table never exists as separate strings.
+    while block := list(islice(rows, 50_000 // width)):
+        flat: list[str] = []
+        for line, cells in block:
+            if len(cells) != width:
+                # With spaces for separators, nothing shows which cell a short row lacks.
+                if spaced or any(map(str.strip, cells[width:])):
+                    raise ValueError(
+                        f"Line {line} has {counted(len(cells), 'cell')}, but the table has {width}: "
+                        f"{quoted(' '.join(cells))}. Write NA for a missing value, and put quotation "
+                        "marks around a value that contains the separator."
+                    )
+                cells = cells[:width] + [""] * (width - len(cells))
+            lines.append(line)
+            flat += cells
+        if len(lines) > MAX_ROWS:
+            raise ValueError(f"The table has more than the limit of {MAX_ROWS:,} rows.")
+        if len(lines) * width > MAX_BYTES:
+            raise ValueError(f"With its short rows filled in, the table passes {MAX_BYTES // 2**20} MB.")
+        blocks.append(["\0".join(flat[place::width]) for place in range(width)])
+    return ["\0".join(parts) for parts in zip(*blocks, strict=True)], lines
+
+
+def _columns(
+    header: list[str], packed: list[str], lines: list[int], decimal: str | None, notes: list[str]
+) -> tuple[Column, ...]:
+    commas = not decimal and any("," in cells for cells in packed)
+    evidence = [decimal_evidence(cells) if commas else (None, None) for cells in packed]
+    marks = {mark for mark, _ in evidence if mark}
+    shared = decimal or (marks.pop() if len(marks) == 1 else None)
+    line_numbers = np.array(lines)
+    columns: dict[str, Column] = {}
+    for place, (cells, (mark, unsure)) in enumerate(zip(packed, evidence, strict=True)):
+        written = header[place] if place < len(header) else ""
+        given, tag = split_tag(restore(written.strip()))
+        if not tag:
+            given = " ".join(unicodedata.normalize("NFC", given).split())
+        if not given and not cells.strip("\0 "):
+            continue
+        name = base = given or f"column {place + 1}"
+        copy = 1
+        while name in columns:
+            copy += 1
+            name = f"{base} ({copy})"
+        if unsure and shared and shared not in unsure:
+            notes.append(f"In {quoted(name)}, {quoted(unsure)} is read as a number in the thousands.")
+        doubt = unsure if unsure and "," in unsure and not shared else None
+        columns[name] = Column(name, bool(given), tag, cells, line_numbers, mark or shared or ".", doubt)
+    return tuple(columns.values())
