@@ -153,6 +153,9 @@ def test_names_are_unique_and_the_preview_shows_the_first_rows():
         ("x,y\n" + "".join(f"{n},{n * n}\n" for n in range(12)), "y", "regression", ["x"]),
         ("n,a,b\n" + "".join(f"{n},{n / 2},{n % 3}\n" for n in range(12)), "b", "classification", ["a"]),
         ("x,y,value\n1,2,5\n2,1,5\n3,3,7\n4,0,7\n", "value", "regression", ["x", "y"]),
+        ("quality,acid\n5,7.4\n6,7.8\n", "quality", "classification", ["acid"]),
+        ("species,mass,price\na,1.5,20\nb,2,30\n", "price", "regression", ["mass"]),
+        ("a,b,remarks\n" + "1,2.5,ok\n2,3.5,ok\n" * 6, "b", "regression", ["a"]),
         ("y,a,b\n1.5,2,3\n2.5,1,7\n", "y", "regression", ["a", "b"]),
         ("a,b,unused,note\n1,2.5,,\n2,3.5,,\n4,1,,odd\n", "b", "regression", ["a"]),
         ("party,a,b,c\nleft,y,n,y\nright,n,y,n\n", "party", "classification", ["a", "b", "c"]),
@@ -188,8 +191,8 @@ def test_all_text_keeps_a_question_mark_as_a_value_but_not_as_a_class():
 
 def test_bit_strings_give_a_feature_for_each_position():
     assert read("0110 A\n1011 B\n").X.tolist() == [list("0110"), list("1011")]
-    mixed = read("bits,size,class\n01,2.5,0\n10,3,1\n")
-    assert mixed.feature_names == ["bits 1", "bits 2", "size"]
+    mixed = read("code,size,class\n01,2.5,0\n10,3,1\n")
+    assert mixed.feature_names == ["code bit 1", "code bit 2", "size"]
     assert mixed.X.tolist() == [[0, 1, 2.5], [1, 0, 3]]
     assert read("age,class\n10,A\n11,B\n").X.tolist() == [[10], [11]]
 
@@ -321,6 +324,12 @@ def test_exports_defuse_formulas_and_leave_markup():
     assert rows[0] == ["'=A1", "class"]
     assert [row[1] for row in rows[1:]] == ["'=1+1", "'@x", "'+a", *labels[3:]]
     assert (read(text).feature_names, read(text).y.tolist()) == (["=A1"], labels)
+
+
+def test_an_export_tags_its_header_where_the_proposal_would_differ():
+    text = write_csv(["id"], [[7], [8]], "score", [1.0, 2.0])
+    assert text == '"id [number]","score [regression]"\n7.0,1.0\n8.0,2.0\n'
+    assert (read(text).feature_names, read(text).task) == (["id"], "regression")
 
 
 def test_a_bad_export_names_its_cause():

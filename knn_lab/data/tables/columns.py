@@ -51,7 +51,7 @@ class Column:
         if not good and not bad:
             return "empty"
         # A few words among numbers are slips to report, not a reason to call the column text.
-        return "number" if bad <= good / 9 or (bad == 1 and good > 2) else "text"
+        return "number" if bad <= good / 9 or (bad == 1 and good > 1) else "text"
 
     def _holds_bits(self) -> bool:
         if re.search("[2-9.]", self.packed):

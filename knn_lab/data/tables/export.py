@@ -35,7 +35,8 @@ def write_csv(feature_names: Sequence[str], X: ArrayLike, target_name: str, y: A
     # Say in the header what the proposal would get wrong: a feature called "id", or whole-number prices.
     tag = {"f": REGRESSION, "U": TEXT_CLASSES}.get(target.dtype.kind, CLASSES)
     tagged = [f"{name} [{TEXT if text else NUMBER}]" for name in names[:-1]] + [f"{names[-1]} [{tag}]"]
-    return _csv([list(map(defuse, tagged))]) + body
+    # Quotation marks rule out every separator but the comma.
+    return _csv([list(map(defuse, tagged))], quoted=True) + body
 
 
 def _plain(values: NDArray[Any], name: str) -> NDArray[Any]:
@@ -49,9 +50,11 @@ def _plain(values: NDArray[Any], name: str) -> NDArray[Any]:
     return values if values.dtype.kind in "iu" else values.astype(str)
 
 
-def _csv(rows: list[list[Any]]) -> str:
+def _csv(rows: list[list[Any]], quoted: bool = False) -> str:
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(rows)
+    csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL).writerows(
+        rows
+    )
     return out.getvalue()
 
 

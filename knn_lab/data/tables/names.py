@@ -6,7 +6,7 @@ CLASS_WORDS = {"class", "classes", "label", "labels", "species", "diagnosis", "v
 # An earlier group outranks a later one.
 TARGET_WORDS = (
     {"target", "class", "classes", "label", "labels"},
-    CLASS_WORDS | {"outcome", "response", "survived", "churn"},
+    CLASS_WORDS | {"outcome", "response", "survived", "churn", "quality"},
 )
 AMOUNT_WORDS = {"value", "price", "cost", "amount", "salary", "income"}
 ID_WORDS = {"id", "uuid"}

@@ -16,14 +16,15 @@ def propose_target(columns: Sequence[Column]) -> Column:
         return columns[-1]
     filled = [column for column in columns if column.kind != "empty"] or list(columns)
     named = max(reversed(filled), key=lambda column: target_rank(column.name))
-    if target_rank(named.name):
+    # In species,weight,price the price is the target.
+    if target_rank(named.name) > (words(filled[-1].name)[-1] in AMOUNT_WORDS):
         return named
     usable = [column for column in filled if not _unfit(column, columns)]
     if len(usable) < 2:  # As in x = 1, 2, 3…, which looks like row numbers.
         usable = [column for column in filled if column.kind == "number" or column in usable] or filled
-    # A constant is a poor target, unless it is the one class drawn so far.
+    # A constant is a poor target, unless it is the one class of a few typed points.
     varied = [column for column in usable if column.distinct > 1]
-    if len(varied) > 1 and any(column.kind == "text" for column in varied):
+    if len(varied) > 1 and (len(varied[0].missing) > 10 or any(column.kind == "text" for column in varied)):
         usable = varied
     first, last = usable[0], usable[-1]
     by_name = {column.name.casefold(): column for column in usable}

@@ -16,7 +16,7 @@ Row = tuple[int, list[str]]  # The line number, and the cells.
 
 # The earlier wins a tie. Commas come last because they also occur inside numbers.
 SEPARATORS = "\t;| ,"
-FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
+FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
 
 def text_rows(content: bytes, encoding: str) -> tuple[Iterator[Row], str]:

@@ -160,7 +160,7 @@ def _features(
         values = [column.categories.values[code] for code in used]
         if column.kind == "bits":
             _check_size(rows, len(names) + len(values[0]))
-            names += [f"{column.name} {place + 1}" for place in range(len(values[0]))]
+            names += [f"{column.name} bit {place + 1}" for place in range(len(values[0]))]
             bits = np.frombuffer("".join(values).encode(), np.uint8) == ord("1")
             blocks.append(bits.reshape(len(values), -1)[codes])
         elif len(values) > MAX_CLASSES:
