@@ -16,9 +16,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from knn_lab import KNNClassifier, KNNRegressor, decision_grid, leave_one_out
 from knn_lab.core import evaluation, steps
 
-CASES = [
-    json.loads(line) for line in Path(__file__).with_name("reference-cases.jsonl").read_text().splitlines()
-]
+CASES = [json.loads(line) for line in Path(__file__).with_name("reference-cases.jsonl").read_text().splitlines()]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda c: f"{c['kind']}-{c['metric']}-{c['weights']}")

@@ -50,9 +50,7 @@ def problems(draw, features, sizes=(1, 2, 7, 60, 400)):
 
 def plainly(model, queries):
     rules = model.k, model.metric, model.p, model.weights, model.ties
-    return model.classes_[
-        steps.classify(model.prepare(queries)[:, None], model.points, model.targets, *rules)
-    ]
+    return model.classes_[steps.classify(model.prepare(queries)[:, None], model.points, model.targets, *rules)]
 
 
 @settings(max_examples=500)
@@ -85,9 +83,7 @@ def test_leave_one_out(problem):
 
 
 @settings(max_examples=400)
-@given(
-    problems(st.just(2)), st.sampled_from([(1, 1), (3, 70), (41, 41), (65, 33)]), st.sampled_from([2, -2, 50])
-)
+@given(problems(st.just(2)), st.sampled_from([(1, 1), (3, 70), (41, 41), (65, 33)]), st.sampled_from([2, -2, 50]))
 def test_grid(problem, size, reach):
     model, _, unit, offset = problem
     xs, ys = (np.linspace(-reach, reach, count) * unit + offset for count in size)

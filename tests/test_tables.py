@@ -356,9 +356,7 @@ AWKWARD = [
     "1,234",
     "a [text]",
 ]
-names = st.sampled_from(AWKWARD) | st.text("ab1 ,;\"'=@é±→字", min_size=1, max_size=6).map(str.strip).filter(
-    bool
-)
+names = st.sampled_from(AWKWARD) | st.text("ab1 ,;\"'=@é±→字", min_size=1, max_size=6).map(str.strip).filter(bool)
 floats = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from([0.0, 1.0, 1.234])
 
 

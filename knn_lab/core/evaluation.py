@@ -24,9 +24,7 @@ def leave_one_out(model: KNN, max_k: int) -> Array:
 
 def left_out_sum(model: KNN, rows: Array, max_k: int) -> Array:
     """The merit of these rows when each is hidden in turn, summed, for k = 1..max_k."""
-    return _sum_by_k(
-        model, lambda part: model.search.nearest_others(rows[part], max_k), model.targets[rows], max_k
-    )
+    return _sum_by_k(model, lambda part: model.search.nearest_others(rows[part], max_k), model.targets[rows], max_k)
 
 
 def held_out_sum(model: KNN, queries: Array, truth: Array, max_k: int) -> Array:
@@ -34,21 +32,19 @@ def held_out_sum(model: KNN, queries: Array, truth: Array, max_k: int) -> Array:
     return _sum_by_k(model, lambda part: model.search.nearest(queries[part], max_k), truth, max_k)
 
 
-def _sum_by_k(
-    model: KNN, neighbours: Callable[[slice], tuple[Array, Array]], truth: Array, max_k: int
-) -> Array:
+def _sum_by_k(model: KNN, neighbours: Callable[[slice], tuple[Array, Array]], truth: Array, max_k: int) -> Array:
     kept = min(max_k, len(model.points))
 
     def merit_of(found: tuple[Array, Array, Array]) -> Array:
         distances, rows, wanted = found
         return model.merit(model.answer_by_k(distances, rows), wanted[:, None]).sum(axis=0)
 
-    sums = []
+    sums: list[Array] = []
     for part in chunks(len(truth), kept, 4e6):
         distances, rows = neighbours(part)
         smaller = chunks(len(rows), kept * model.outcomes, 2e5)
-        sums.append(sum(in_parallel(merit_of, [(distances[s], rows[s], truth[part][s]) for s in smaller])))
-    total = np.sum(sums, axis=0, dtype=float)
+        sums += in_parallel(merit_of, [(distances[s], rows[s], truth[part][s]) for s in smaller])
+    total = np.sum(sums, axis=0).astype(float)
     return np.pad(total, (0, max_k - len(total)), mode="edge")  # A larger k finds no more points.
 
 

@@ -1,13 +1,12 @@
 """The model's answer at every cell of a meshgrid."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from knn_lab.core import steps
 from knn_lab.core.inputs import as_numbers
-from knn_lab.core.models import KNN, KNNClassifier
+from knn_lab.core.models import KNN, Conclude, KNNClassifier
 from knn_lab.core.shortlists import power_of
 from knn_lab.core.steps import Array
 from knn_lab.core.tiles import HIGHEST_POWER, UNDECIDED, Tiling
@@ -45,8 +44,10 @@ class Plane:
         is_separable = self.power is not None and self.model.scaler.mix is None
         return is_separable and len(self.axes) == 2 and not HIGHEST_POWER < (self.power or 0) < np.inf
 
-    def answers(self, xs: Array, ys: Array) -> Array:
-        return self._at(xs, ys, np.arange(len(xs) * len(ys)), self.model.answer).reshape(len(ys), len(xs))
+    def answers(self, xs: Array, ys: Array, how: Conclude | None = None) -> Array:
+        """What the model, or `how`, makes of each cell's neighbours."""
+        cells = np.arange(len(xs) * len(ys))
+        return self._at(xs, ys, cells, how or self.model.answer).reshape(len(ys), len(xs))
 
     def winners(self, xs: Array, ys: Array) -> tuple[Array, Array]:
         """Each cell's winning class, and whether its vote is tied."""
@@ -73,7 +74,7 @@ class Plane:
         tied = steps.leaders(totals).sum(axis=0) > 1
         return np.column_stack([winners, tied, totals.max(axis=0) / totals.sum(axis=0)])
 
-    def _at(self, xs: Array, ys: Array, cells: Array, how: Callable[[Array, Array], Array]) -> Array:
+    def _at(self, xs: Array, ys: Array, cells: Array, how: Conclude) -> Array:
         pieces = []
         for part in chunks(len(cells), len(self.through), 2e6):
             down, across = np.divmod(cells[part], max(len(xs), 1))

@@ -1,6 +1,7 @@
 """The classifier and the regressor: one search, then a vote or a mean."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from copy import copy
 from numbers import Integral, Real
 from typing import Any, Self, get_args
@@ -13,6 +14,8 @@ from knn_lab.core.scaling import Scale, learn_scaling
 from knn_lab.core.search import Search
 from knn_lab.core.steps import Array, Metric, Ties, Weights
 from knn_lab.core.workers import chunks, in_parallel
+
+Conclude = Callable[[Array, Array], Array]  # neighbours' distances and rows -> something for each query
 
 
 def check_count(value: Any, name: str) -> None:
@@ -66,15 +69,15 @@ class KNN(ABC):
         self.check_ready()
         return self.scaler(self.features.read(Q))
 
-    def answers(self, queries: Array, how: Any = None) -> Array:
+    def answers(self, queries: Array, how: Conclude | None = None) -> Array:
         """`answer`, or `how`, for prepared queries, in pieces of bounded size."""
-        how = how or self.answer
+        conclude = how or self.answer
         kept = min(self.k, len(self.points))
         pieces = []
         for part in chunks(len(queries), kept, 4e6):
             distances, rows = self.search.nearest(queries[part], self.k)
             smaller = chunks(len(rows), kept * self.outcomes, 2e5)
-            pieces += in_parallel(lambda s, d=distances, r=rows: how(d[s], r[s]), smaller)  # type: ignore[misc]
+            pieces += in_parallel(lambda found: conclude(*found), [(distances[s], rows[s]) for s in smaller])
         return np.concatenate(pieces)
 
     def votes(self, distances: Array) -> Array:
@@ -148,12 +151,7 @@ class KNN(ABC):
         """What a curve averages: being right, or the squared error."""
 
 
-_CHOICES = {
-    "metric": get_args(Metric),
-    "weights": get_args(Weights),
-    "ties": get_args(Ties),
-    "scale": get_args(Scale),
-}
+_CHOICES = {"metric": get_args(Metric), "weights": get_args(Weights), "ties": get_args(Ties), "scale": get_args(Scale)}
 
 
 class KNNClassifier(KNN):

@@ -13,7 +13,7 @@ import numpy as np
 
 from knn_lab.core.models import KNNClassifier
 from knn_lab.core.steps import SAME_DISTANCE, Array
-from knn_lab.core.workers import CORES, chunks, in_parallel
+from knn_lab.core.workers import CORES, in_parallel
 
 UNDECIDED = -1
 HIGHEST_POWER = 100  # Beyond it, powers of short gaps vanish and no bound tells points apart.
@@ -73,9 +73,7 @@ class Tiling:
         if self.heights is not None:
             self.lift = self._raised(np.append(self.heights / self.unit, 0))
         size = [1 << (count - 1).bit_length() for count in self.extent]
-        self.grid = [
-            np.append(g, [g[-1]] * (s - len(g))) / self.unit for g, s in zip((xs, ys), size, strict=True)
-        ]
+        self.grid = [np.append(g, [g[-1]] * (s - len(g))) / self.unit for g, s in zip((xs, ys), size, strict=True)]
         self.winners = np.full(size[::-1], UNDECIDED, dtype=np.min_scalar_type(-self.model.outcomes - 1))
         self.tied = np.zeros(size[::-1], dtype=bool)
         # Halving the longer side keeps tiles square as the distance sees them.
@@ -85,9 +83,7 @@ class Tiling:
             size[max((0, 1), key=lambda side: (size[side] > 1, size[side] * cell[side]))] //= 2
             halved.append(tuple(size))
         first = max(2, int(np.log2(FIRST_BATCH / len(self.places))))
-        middle = (
-            halved[-1 - LEAF_HALVINGS : first - 1 : -HALVINGS][::-1] if len(halved) > LEAF_HALVINGS else []
-        )
+        middle = halved[-1 - LEAF_HALVINGS : first - 1 : -HALVINGS][::-1] if len(halved) > LEAF_HALVINGS else []
         self.sizes = [halved[0], *middle, halved[-1]]
 
     def _finish(self, tiles: Tiles) -> None:
@@ -108,19 +104,13 @@ class Tiling:
         one_hot = self.one_hot.take(tiles.candidates, axis=0)
         if level == len(self.sizes) - 1:
             cells = down * self.winners.shape[1] + across
-            self.winners.ravel()[cells], self.tied.ravel()[cells] = self._vote(
-                near, one_hot, tiles.candidates
-            )
+            self.winners.ravel()[cells], self.tied.ravel()[cells] = self._vote(near, one_hot, tiles.candidates)
             return []
         winners, possible = self._bound(near, self._join(far_x, far_y), one_hot)
         blocks = self.winners.reshape(-1, part_high, self.winners.shape[1] // part_wide, part_wide)
         done = np.flatnonzero(winners != UNDECIDED)
         blocks[down[done], :, across[done]] = winners[done, None, None]
-        is_open = (
-            (winners == UNDECIDED)
-            & (across * part_wide < self.extent[0])
-            & (down * part_high < self.extent[1])
-        )
+        is_open = (winners == UNDECIDED) & (across * part_wide < self.extent[0]) & (down * part_high < self.extent[1])
         parts = np.flatnonzero(is_open)
         inherited = tiles.candidates.take(parts // (columns * rows), axis=0)
         return self._batches(level, across[parts], down[parts], inherited, possible.take(parts, axis=0))
@@ -149,9 +139,7 @@ class Tiling:
 
     def _join(self, along_x: Array, along_y: Array) -> Array:
         """Distances raised to the power, which rank as distances do: (tiles, parts, candidates)."""
-        return self._combine(along_x[:, None], along_y[:, :, None]).reshape(
-            len(along_x), -1, along_x.shape[-1]
-        )
+        return self._combine(along_x[:, None], along_y[:, :, None]).reshape(len(along_x), -1, along_x.shape[-1])
 
     def _beyond(self, raised: Array) -> Array:
         """What a raised distance must exceed to be surely farther than this one."""

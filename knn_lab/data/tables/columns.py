@@ -109,8 +109,7 @@ class Column:
         bad = np.flatnonzero(np.isinf(self.numbers))
         if len(bad):
             raise ValueError(
-                f"{self._cite(bad[0])} is not a finite number. "
-                "Correct it, empty the cell, or use other columns."
+                f"{self._cite(bad[0])} is not a finite number. Correct it, empty the cell, or use other columns."
             )
         if self.unsure:
             raise ValueError(

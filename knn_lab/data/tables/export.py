@@ -52,9 +52,7 @@ def _plain(values: NDArray[Any], name: str) -> NDArray[Any]:
 
 def _csv(rows: list[list[Any]], quoted: bool = False) -> str:
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL).writerows(
-        rows
-    )
+    csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL).writerows(rows)
     return out.getvalue()
 
 

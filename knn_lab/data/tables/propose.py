@@ -67,9 +67,7 @@ def propose_features(columns: Sequence[Column], target: Column) -> tuple[list[Co
     left: dict[str, list[str]] = {}
     for column in others:
         if column not in chosen:
-            left.setdefault(reasons[column] or "text, which can be added as categories", []).append(
-                column.name
-            )
+            left.setdefault(reasons[column] or "text, which can be added as categories", []).append(column.name)
     return chosen, [f"Left out {listed(names)} ({reason})." for reason, names in left.items()]
 
 

@@ -97,9 +97,7 @@ def _check_workbook(content: bytes) -> None:
             size = sum(member.file_size for member in archive.infolist())
             parts = [archive.read(name) for name in archive.namelist() if size <= MAX_BYTES]
     except Exception as error:  # Each compression method has exceptions of its own.
-        raise ValueError(
-            "This file is a damaged workbook or another kind of zip. Save it as xlsx."
-        ) from error
+        raise ValueError("This file is a damaged workbook or another kind of zip. Save it as xlsx.") from error
     if size > MAX_BYTES:
         raise ValueError(f"This workbook unpacks to more than the limit of {MAX_BYTES // 2**20} MB.")
     for cells in filter(None, map(FILLED_CELL.findall, parts)):

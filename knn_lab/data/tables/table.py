@@ -103,9 +103,7 @@ def choose_table(
     return Table(X, y, names, goal.name, notes, task, [column.name for column in chosen])
 
 
-def _select(
-    sheet: Sheet, target: str | None, features: Iterable[str] | None
-) -> tuple[Column, list[Column], list[str]]:
+def _select(sheet: Sheet, target: str | None, features: Iterable[str] | None) -> tuple[Column, list[Column], list[str]]:
     exact = {column.name: column for column in sheet.columns}
     folded = {name.casefold(): column for name, column in exact.items()}
 

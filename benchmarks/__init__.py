@@ -1,0 +1,1 @@
+"""KNN Lab timed beside its peers. Run `python -m benchmarks`."""

@@ -1,0 +1,144 @@
+"""Labelled points with their names, wherever they came from."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from knn_lab.core.inputs import as_classes, as_numbers
+from knn_lab.core.steps import Array
+from knn_lab.data.bundled import BUNDLED
+from knn_lab.data.generators import MAX_CLASSES as DRAWN_CLASSES
+from knn_lab.data.generators import Population, Recipe, Values
+from knn_lab.data.tables import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, Table
+
+LETTERS = tuple("ABCDEFGH"[:DRAWN_CLASSES])
+
+
+class Bundled(Struct, frozen=True, tag="bundled", forbid_unknown_fields=True):
+    name: str
+
+    def __post_init__(self) -> None:
+        if self.name not in BUNDLED:
+            raise ValueError(f"There is no data set called {self.name[:40]!r}")
+
+
+class Own(Struct, frozen=True, tag="own", forbid_unknown_fields=True):
+    title: Annotated[str, Meta(max_length=300)]
+    uploaded: bool = True
+
+
+Origin = Recipe | Bundled | Own
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Never changed, so its identity is a complete cache key."""
+
+    origin: Origin
+    X: Array  # (rows, features), floats
+    y: Array  # places in `classes`, or values
+    features: tuple[str, ...]
+    target: str
+    classes: tuple[str, ...] = ()  # none for regression
+    categories: tuple[tuple[str, ...], ...] = ()  # If given, X holds places in each feature's list.
+    notes: tuple[str, ...] = ()
+    edited: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.X) > MAX_ROWS:
+            raise ValueError(f"That would be {len(self.X):,} points; the limit is {MAX_ROWS:,}.")
+        if not 1 <= len(self.features) <= MAX_COLUMNS:
+            raise ValueError(f"There are {len(self.features):,} features; the lab takes 1 to {MAX_COLUMNS:,}.")
+        if len(self.classes) > MAX_CLASSES:
+            raise ValueError(f"There are {len(self.classes):,} classes; the limit is {MAX_CLASSES}.")
+        if self.X.shape != (len(self.y), len(self.features)):
+            raise ValueError("Each point needs one value for each feature, and one target.")
+        as_numbers(self.X, "The table")
+        as_numbers(self.y, "The target")
+        if self.classes and not are_places(self.y, len(self.classes)):
+            raise ValueError("A point has a class that does not exist.")
+        counts = [len(words) for words in self.categories]
+        if counts and (len(counts) != len(self.features) or not are_places(self.X, counts)):
+            raise ValueError("A point has a category that does not exist.")
+        object.__setattr__(self, "y", self.y.astype(int if self.classes else float, copy=False))
+        self.X.flags.writeable = self.y.flags.writeable = False
+
+    def with_points(self, X: Array, y: Array) -> "Dataset":
+        return replace(self, X=X, y=y, edited=True)
+
+    @cached_property
+    def is_binary(self) -> bool:
+        return not isinstance(self.origin, Recipe) and bool(((self.X == 0) | (self.X == 1)).all())
+
+    @property
+    def ink(self) -> int:
+        """If each point is an 8 x 8 image, the value of a black pixel; otherwise 0."""
+        is_image = isinstance(self.origin, Bundled) and len(self.features) == 64
+        return BUNDLED[self.origin.name].ink if is_image and isinstance(self.origin, Bundled) else 0
+
+    @property
+    def is_private(self) -> bool:
+        return isinstance(self.origin, Own) and self.origin.uploaded
+
+    def words(self, feature: int) -> tuple[str, ...]:
+        """The values that a category or a bit can take."""
+        return self.categories[feature] if self.categories else ("0", "1")
+
+
+def are_places(values: Array, counts: Any) -> bool:
+    return bool(((values >= 0) & (values < counts) & (values == np.floor(values))).all())
+
+
+def build(origin: Origin) -> Dataset:
+    if isinstance(origin, Own):
+        raise ValueError("Data of one's own needs its points")
+    if isinstance(origin, Bundled):
+        return labelled(origin, *BUNDLED[origin.name].load())
+    population = Population(origin)
+    X, y = population.sample(origin.size)
+    if not isinstance(population.shape, Values):
+        return Dataset(origin, X, y, ("x", "y"), "class", LETTERS)
+    return Dataset(origin, X, y, ("x",), "y") if X.shape[1] == 1 else Dataset(origin, X, y, ("x", "y"), "value")
+
+
+def labelled(origin: Origin, X: Array, y: Array, features: list[str], target: str) -> Dataset:
+    """Floats in y are values to regress on, and anything else is a class. Text in X is categories."""
+    classes: tuple[str, ...] = ()
+    if y.dtype.kind != "f":
+        labels, y = as_classes(y)
+        classes = tuple(map(str, labels))
+    categories: tuple[tuple[str, ...], ...] = ()
+    if X.dtype.kind in "OUT":
+        columns = [as_classes(column) for column in X.T]
+        categories = tuple(tuple(map(str, words)) for words, _ in columns)
+        X = np.column_stack([places for _, places in columns])
+    return Dataset(origin, np.array(X, dtype=float, order="C"), y.copy(), tuple(features), target, classes, categories)
+
+
+def from_table(table: Table, title: str) -> Dataset:
+    data = labelled(Own(title[:300]), table.X, table.y, table.feature_names, table.target_name)
+    return replace(data, notes=tuple(table.notes))
+
+
+def from_bit_strings(text: str) -> Dataset:
+    """Lines such as `1011 A`."""
+    strings, labels = [], []
+    for number, line in enumerate(text.splitlines(), start=1):
+        if not line.strip():
+            continue
+        if not (match := re.fullmatch(r"([01]+)[\s,;:]+(\S.*)", line.strip())):
+            raise ValueError(f"Line {number} should be bits and then a label, such as: 1011 A")
+        strings.append(match[1])
+        labels.append(match[2])
+        if len(match[1]) != len(strings[0]):
+            raise ValueError(f"Line {number} has {len(match[1])} bits, but the first has {len(strings[0])}.")
+    if not strings:
+        raise ValueError("Type at least one line of bits and a label, such as: 1011 A")
+    X = np.array([list(map(int, bits)) for bits in strings])
+    positions = [str(place + 1) for place in range(X.shape[1])]
+    data = labelled(Own("Bit strings", uploaded=False), X, np.array(labels), positions, "class")
+    return replace(data, categories=(("0", "1"),) * len(positions))

@@ -1,0 +1,64 @@
+"""What stands in for the map where a point is a row of symbols or an 8 x 8 image."""
+
+import numpy as np
+
+from knn_lab.core.steps import Array
+from knn_lab.figures import words
+from knn_lab.figures.markup import Html, button, join, note, table, tag
+from knn_lab.figures.panels import MAX_LISTED, target
+from knn_lab.scene.study import Study
+
+MAX_POSITIONS = 100
+MAX_IMAGES = 15
+
+
+def _nearest(study: Study, most: int) -> list[tuple[int, float]]:
+    result = None if study.scene.conceal else study.verdict
+    return list(zip(result.rows[:most].tolist(), result.distances.tolist(), strict=False)) if result else []
+
+
+def patterns(study: Study) -> Html:
+    data, query, shown = study.data, study.scene.query, study.scene.used[:MAX_POSITIONS]
+
+    def switch(feature: int) -> Html:
+        choices, place = data.words(feature), min(max(int(query[feature]), 0), len(data.words(feature)) - 1)
+        gesture = {"type": "type", "feature": feature, "value": (place + 1) % len(choices)}
+        label = f"{data.features[feature]} is {choices[place]}: change it"
+        return button(choices[place], gesture, aria_label=label, id=f"knn-position-{feature}")
+
+    rows: list[list[str]] = [[tag("b", "Query"), "", *map(switch, shown)]]
+    for row, distance in _nearest(study, MAX_LISTED):
+        point = data.X[row]
+        cells = (tag("span" if point[f] == query[f] else "mark", data.words(f)[int(point[f])]) for f in shown)
+        rows.append([target(study, row), words.number(distance), *cells])
+    is_long = max(len(data.features[f]) for f in shown) > 3
+    head = [
+        "Class" if data.classes else "Value",
+        "Distance",
+        *(tag("span", data.features[f], css="knn-upright" * is_long) for f in shown),
+    ]
+    text = "Click a value of the query to change it. Boxed values differ from the query."
+    text += f" The first {MAX_POSITIONS} positions are shown." * (len(study.scene.used) > MAX_POSITIONS)
+    return join([table(head, rows, "knn-patterns"), note(text)])
+
+
+def images(study: Study) -> Html:
+    query, ink = np.array(study.scene.query), study.data.ink
+    is_hamming = study.scene.metric == "hamming"
+    counts = np.isin(np.arange(64), study.scene.used)
+    nearest = []
+    for row, distance in _nearest(study, MAX_IMAGES):
+        pixels = study.data.X[row]
+        image = _image(pixels / ink, (pixels != query) & counts & is_hamming, f"Row {row + 1}")
+        nearest.append(tag("figure", image, tag("figcaption", target(study, row), words.number(distance))))
+    text = "Draw a digit, as tall as the grid." + " Red rings mark the pixels that differ." * is_hamming
+    pad = tag("div", _image(query / ink, np.zeros(64, dtype=bool), "The query"), css="knn-pad")
+    return tag("div", pad, note(text), tag("div", *nearest, css="knn-nearest"), css="knn-images")
+
+
+def _image(ink: Array, differs: Array, label: str) -> Html:
+    shapes = [
+        f'<rect x="{i % 8}" y="{i // 8}" width="1" height="1" opacity="{ink[i]:.2f}"/>' for i in np.flatnonzero(ink)
+    ]
+    shapes += [f'<circle cx="{i % 8}.5" cy="{i // 8}.5" r=".27"/>' for i in np.flatnonzero(differs)]
+    return tag("svg", Html("".join(shapes)), viewBox="0 0 8 8", role="img", aria_label=label)

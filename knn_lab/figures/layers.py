@@ -1,0 +1,98 @@
+"""Rasters as small palette PNGs, to lie under the points."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from knn_lab.core.steps import Array
+from knn_lab.data.generators import Population
+from knn_lab.figures.style import Figure, Screen, colour, rgb, value_colours
+from knn_lab.scene.rasters import Grid, Raster
+from knn_lab.scene.scene import Box
+
+SHADES = 20
+
+
+def classes(raster: Raster, count: int, mark_ties: bool, screen: Screen) -> Figure:
+    """Each class has a run of palette entries: its tints, palest first, and last its border."""
+    winners, tied = raster.layers[0].astype(np.uint8), raster.layers[1] > 0
+    if len(raster.layers) > 2:
+        shades = min(SHADES, 255 // count - 1)
+        tints = np.linspace(0.02, 0.5, shades)
+        shade = ((raster.layers[2] - 0.25) / 0.75 * (shades - 1)).round().clip(0).astype(np.uint8)
+    else:
+        tints, shade = np.array([0.24 if screen.dark else 0.19]), 0
+    run = len(tints) + 1
+    pixels = winners * np.uint8(run) + shade
+    if raster.is_sharp:
+        on_border = edges(winners, both_sides=True)
+        pixels[on_border] = winners[on_border] * run + len(tints)
+    palette = [[*rgb(colour(label)), 255 * opacity] for label in range(count) for opacity in (*tints, 0.75)]
+    if mark_ties:
+        if len(pixels) == 1:
+            pixels = pixels.repeat(screen.cells[1], axis=0)
+        pixels[tied & _stripes(pixels.shape) if raster.is_sharp else tied] = len(palette)
+    return _image(pixels, [*palette, [*rgb(screen.ink), 150]], raster.grid.box)
+
+
+def values(raster: Raster, low: float, high: float) -> Figure:
+    pixels = ((raster.layers[0] - low) * (127 / (high - low))).round().clip(0, 127)
+    palette = np.column_stack([value_colours(np.linspace(0, 1, 128)), np.full(128, 150)])
+    return _image(pixels, palette, raster.grid.box)
+
+
+def inked(amount: Array, box: Box, screen: Screen) -> Figure:
+    """The theme's ink, with an opacity in 0..1 for each cell."""
+    palette = [[*rgb(screen.ink), level * 17] for level in range(16)]
+    return _image((amount * np.float32(15)).round(), palette, box)
+
+
+def hatched(amount: Array, box: Box, screen: Screen) -> Figure:
+    return inked(amount * np.where(_stripes(amount.shape), 0.65, 0.12), box, screen)
+
+
+def bayes_boundary(population: Population, grid: Grid, stretch: float, flipped: bool, screen: Screen) -> Figure:
+    xs, ys = grid.centres()
+    joint = population.densities(ys, xs / stretch).mT if flipped else population.densities(xs / stretch, ys)
+    # Where points practically never fall, the densities are too small to compare.
+    boundary = edges(joint.argmax(axis=0), both_sides=True) & (joint.max(axis=0) > 1e-12)
+    return inked(boundary * 0.9, grid.box, screen)
+
+
+def borders_overlaid(rasters: tuple[Raster, ...], screen: Screen) -> Figure:
+    grid = min((raster.grid for raster in rasters), key=lambda grid: grid.cells)
+    crossings = sum(edges(raster.at(grid)).astype(np.uint8) for raster in rasters)
+    return inked(1 - 0.62 ** np.arange(len(rasters) + 1)[crossings], grid.box, screen)
+
+
+def edges(labels: Array, both_sides: bool = False) -> Array:
+    """The cells that differ from the next one across or up."""
+    across, up = labels[:, 1:] != labels[:, :-1], labels[1:] != labels[:-1]
+    found = np.zeros(labels.shape, dtype=bool)
+    found[:, 1:] = across
+    found[1:] |= up
+    if both_sides:
+        found[:, :-1] |= across
+        found[:-1] |= up
+    return found
+
+
+def _stripes(shape: tuple[int, ...]) -> Array:
+    return np.add.outer(*(np.arange(side, dtype=np.uint16) for side in shape)) % 7 < 2
+
+
+def _image(pixels: Array, palette: list[list[Any]] | Array, box: Box) -> Figure:
+    picture = Image.fromarray(pixels[::-1].astype(np.uint8))
+    picture.putpalette(np.array(palette).astype(np.uint8).tobytes(), "RGBA")
+    file = io.BytesIO()
+    picture.save(file, "PNG", compress_level=1, bits=8)
+    left, right, bottom, top = box
+    return {
+        "source": "data:image/png;base64," + base64.b64encode(file.getvalue()).decode(),
+        **{"xref": "x", "x": left, "sizex": right - left, "yref": "y", "y": top, "sizey": top - bottom},
+        "sizing": "stretch",
+        "layer": "below",
+    }

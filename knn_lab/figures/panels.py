@@ -1,0 +1,187 @@
+"""The panels beside the map, as HTML: the vote, the neighbours, the scores, and what a lens has to say."""
+
+import numpy as np
+from msgspec import structs
+
+from knn_lab.core import evaluation
+from knn_lab.figures import charts, style, words
+from knn_lab.figures.map import MAX_MARKERS, Map
+from knn_lab.figures.markup import Html, button, class_name, join, note, setting, table, tag
+from knn_lab.figures.query import MAX_SPOKES
+from knn_lab.scene import curves, experiments
+from knn_lab.scene.study import Study, Verdict
+
+MAX_LISTED = 30
+MAX_BARS = 8
+
+
+def chips(study: Study) -> Html:
+    """The legend, which is also how one chooses what to draw."""
+    data = study.data
+    if study.scene.board != "map":
+        return Html()
+    if data.classes:
+        names = (class_name(label, data.classes) for label in range(len(data.classes)))
+        return join(tag("button", name, type="button", data_label=i, css="knn-chip") for i, name in enumerate(names))
+    if len(study.axes) == 1:
+        keys = [("k-NN", "solid", style.colour(0))]
+        keys += [("Truth", "dashed", "currentColor")] * bool(study.scene.truth and study.population)
+        keys += [("Straight line", "dotted", style.colour(4))] * study.scene.line
+        return join(
+            tag("span", tag("i", style=f"border-top:3px {dash} {ink}"), name, css="knn-key") for name, dash, ink in keys
+        )
+    low, high = style.value_range(data.y)
+    scale = f"background:linear-gradient(90deg,{','.join(style.VIRIDIS)})"
+    slider = tag(
+        "input",
+        type="range",
+        min=low,
+        max=high,
+        step=f"{(high - low) / 100:.3g}",
+        style=scale,
+        aria_label="Value to draw",
+    )
+    return tag("div", words.number(low), slider, words.number(high), tag("output"), css="knn-value")
+
+
+def vote(study: Study) -> Html:
+    result = study.verdict
+    if result is None or study.scene.conceal:
+        return Html()
+    if not study.data.classes:
+        return tag("p", words.mean_worked_out(study, result), css="knn-formula")
+    labels = list(result.totals)
+    if len(labels) > 4:
+        labels = sorted(sorted(labels, key=lambda c: (c != result.answer, -result.totals[c]))[:MAX_BARS])
+        labels = [label for label in labels if result.totals[label]]
+    bars = []
+    for label in labels:
+        total = result.totals[label]
+        fill = tag("i", style=f"width:{total / result.votes.sum():.1%};background:{style.colour(label)}")
+        cells = (
+            class_name(label, study.data.classes),
+            tag("span", fill, css="knn-bar"),
+            tag("span", words.number(total)),
+        )
+        bars.append(tag("div", *cells, css="knn-won" if label == result.answer else ""))
+    return tag("div", *bars, css="knn-tally")
+
+
+def target(study: Study, row: int) -> str:
+    value = study.sample.y[row]
+    return class_name(value, study.data.classes) if study.data.classes else words.number(value)
+
+
+def neighbours(study: Study, result: Verdict) -> Html:
+    listed = zip(result.rows[:MAX_LISTED].tolist(), result.distances, result.votes, strict=False)
+    rows = [
+        (str(rank), str(row + 1), target(study, row), words.number(distance), words.number(weight))
+        for rank, (row, distance, weight) in enumerate(listed, start=1)
+    ]
+    more = len(result.rows) - len(rows)
+    head = "Rank", "Row", "Class" if study.data.classes else "Value", "Distance", "Weight"
+    rest = f"And {more:,} more." + f" The nearest {MAX_SPOKES} are ringed." * (len(result.rows) > MAX_SPOKES)
+    return join([table(head, rows), note(rest if more else "")])
+
+
+def scores(study: Study) -> Html:
+    if len(study.sample.train) < 2:
+        return note("Scores need at least 2 training points.")
+    on_test = bool(study.scene.show_test and len(study.sample.test))
+    found = curves.answers(study, on_test)
+    truth, names = study.sample.y[found.rows], study.data.classes
+    covered = f"{len(truth):,} of {found.count:,}" if len(truth) < found.count else f"{found.count:,}"
+    parts = [tag("h2", f"{'Test' if on_test else 'Leave-one-out'} scores, on {covered} points")]
+    if not names:
+        values = evaluation.value_scores(found.predicted, truth)
+        return join([*parts, table(values, [map(words.number, values.values())])])
+    matrix = evaluation.confusion(found.predicted, truth, len(names))
+    values = evaluation.class_scores(matrix)
+    present = np.flatnonzero(matrix.any(axis=0) | matrix.any(axis=1)).tolist()
+    rows = [
+        [
+            class_name(true, names),
+            *(tag("b" if said == true else "span", f"{matrix[true, said]:,}") for said in present),
+        ]
+        for true in present
+    ]
+    head = ["True ↓  Said →", *(names[said] for said in present)]
+    return join([*parts, table(values, [map(words.percent, values.values())]), table(head, rows, "knn-matrix")])
+
+
+def lens_note(drawn: Map) -> str:
+    study = drawn.study
+    match study.lens:
+        case "mistakes":
+            found, wrong = curves.answers(study, on_test=False), len(curves.mistakes(study))
+            return f"Leave-one-out gets {wrong:,} of {len(found.rows):,} wrong. Click a red ring to replay its vote."
+        case "voronoi":
+            return "Each cell holds the places nearest to its point. At k = 1, the regions are unions of cells."
+        case "condense":
+            if study.condensed is None or (cost := experiments.condensing_cost(study)) is None:
+                return "Condensing…"
+            before, after = map(words.percent, cost)
+            kept = f"Hart's rule keeps {study.condensed.sum():,} of {len(study.condensed):,} points, for k = 1."
+            return f"{kept} 5-fold accuracy at this k: {before} before, {after} after."
+        case "resample":
+            source = "new samples from the generator" if study.population else "bootstrap samples of the data"
+            what = (
+                "The borders from"
+                if study.data.classes
+                else "The fits to"
+                if drawn.is_graph
+                else "Shade shows the spread over"
+            )
+            return f"{what} {experiments.OVERLAID} {source}. Their scatter is the variance."
+        case "dimensions":
+            distances = charts.relative_distances(study)
+            share = distances.min() / (distances.max() or 1)
+            features = words.counted(len(study.query), "feature")
+            return f"With {features}, the nearest point is {share:.0%} as far as the farthest."
+        case "compare":
+            apart = experiments.disagreement(study, drawn.grid).layers.mean()
+            if study.data.classes:
+                return f"The two disagree on {words.percent(apart)} of the view, shown hatched."
+            return f"The two differ by {words.number(apart)} on average over the view."
+    return study.why_no_lens
+
+
+def hidden_note(study: Study) -> Html:
+    row, result = study.scene.hidden, study.verdict
+    if row is None:
+        return Html()
+    if study.scene.conceal or result is None:
+        return note(f"The query is row {row + 1}, hidden from its own vote.")
+    outcome = (": right." if result.answer == study.sample.y[row] else ": wrong.") if study.data.classes else "."
+    return tag(
+        "p",
+        f"The query is row {row + 1}, hidden from its own vote. It is ",
+        target(study, row),
+        outcome,
+        css="knn-note",
+    )
+
+
+def map_note(drawn: Map) -> str:
+    """What the map leaves out or cannot show."""
+    study, scene = drawn.study, drawn.scene
+    notes = [words.counted(len(study.sample.train), "point") + "."]
+    if len(study.sample.test):
+        notes = [f"{len(study.sample.train):,} training points, {len(study.sample.test):,} test points (hollow)."]
+    if scene.board != "map":
+        return notes[0]
+    if len(study.query) > len(study.axes):
+        notes.append(f"A slice through the query: all {len(study.query)} features count, so a neighbour can look far.")
+    if drawn.shown_rows()[1]:
+        notes.append(f"{MAX_MARKERS:,} markers are drawn; every point votes.")
+    if scene.mark_ties and study.data.classes:
+        notes.append("Stripes mark tied votes.")
+    if scene.truth and (study.why_no_truth or (study.data.classes and len(study.axes) == 2)):
+        notes.append(study.why_no_truth or "The solid line is the Bayes boundary.")
+    return " ".join(notes)
+
+
+def pin_again(study: Study) -> Html:
+    assert study.twin
+    pinned = structs.asdict(study.scene.settings)
+    return join([f"Pinned: {words.settings(study.twin.scene)}", button("Pin current", setting("pinned", pinned))])

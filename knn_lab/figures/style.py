@@ -1,0 +1,126 @@
+"""Colours, shapes and sizes. A class's look depends on its number alone."""
+
+import colorsys
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from knn_lab.core.steps import Array
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+# Okabe and Ito's colour-blind safe set, with the yellow deepened for white and the black greyed for dark.
+COLOURS = ("#1479BE", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#C7BC1E", "#85858C")
+SYMBOLS = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "x", "star", "pentagon")
+# Plotly draws shapes of one size with very different areas.
+BULK = {"square": 0.9, "triangle-up": 1.25, "triangle-down": 1.25, "diamond": 0.92, "star": 1.1}
+VIRIDIS = ("#440154", "#414487", "#2A788E", "#22A884", "#7AD151", "#FDE725")
+ALARM = "#E5383B"
+LEAST_CELLS = 512
+MOST_CELLS = 1_000
+
+
+class Screen(Struct, frozen=True):
+    """The browser's side of things: the map's size in pixels, the theme, and presentation mode."""
+
+    width: Annotated[float, Meta(ge=1, le=20_000)] = 640
+    height: Annotated[float, Meta(ge=1, le=20_000)] = 640
+    dark: bool = False
+    large: bool = False
+
+    @property
+    def ink(self) -> str:
+        return "#E8EAF0" if self.dark else "#1D2433"
+
+    @property
+    def soft_ink(self) -> str:
+        return "#A6ADBD" if self.dark else "#586174"
+
+    @property
+    def paper(self) -> str:
+        return "#12151C" if self.dark else "#FFFFFF"
+
+    @property
+    def rule(self) -> str:
+        return "#2C323F" if self.dark else "#E3E6EC"
+
+    @property
+    def zoom(self) -> float:
+        return 1.45 if self.large else 1.0
+
+    @property
+    def cells(self) -> tuple[int, int]:
+        """A cell for each pixel, within limits."""
+        columns, rows = np.clip([self.width, self.height], LEAST_CELLS, MOST_CELLS).astype(int).tolist()
+        return columns, rows
+
+
+def colour(label: int) -> str:
+    if label < len(COLOURS):
+        return COLOURS[label]
+    return hex_code(np.array(colorsys.hls_to_rgb(label * 0.382 % 1, 0.42 + 0.09 * (label % 3), 0.55)) * 255)
+
+
+def symbol(label: int) -> str:
+    return SYMBOLS[label % len(SYMBOLS)]
+
+
+def rgb(code: str) -> list[int]:
+    return list(bytes.fromhex(code[1:]))
+
+
+def faded(code: str, opacity: float) -> str:
+    return "rgba({},{},{},{})".format(*rgb(code), opacity)
+
+
+def value_colours(shares: Array) -> Array:
+    """Red, green and blue for places in 0..1 on the scale of values."""
+    stops = np.linspace(0, 1, len(VIRIDIS))
+    return np.stack([np.interp(shares, stops, part) for part in np.transpose([rgb(c) for c in VIRIDIS])], -1)
+
+
+def hex_code(parts: Array) -> str:
+    return "#" + bytes(parts.astype(np.uint8)).hex()
+
+
+def value_range(y: Array) -> tuple[float, float]:
+    """The ends of the colour scale: round numbers, so that one more point seldom recolours the rest."""
+    if not len(y) or np.ptp(y) == 0:
+        middle = float(y[0]) if len(y) else 0.0
+        return middle - max(4, abs(middle) / 2), middle + max(4, abs(middle) / 2)
+    step = 10 ** np.floor(np.log10(np.ptp(y) / 2))
+    return float(np.floor(y.min() / step) * step), float(np.ceil(y.max() / step) * step)
+
+
+def layout(screen: Screen, x: Figure, y: Figure, **more: Any) -> Figure:
+    axis = {"zeroline": False, "fixedrange": True, "gridcolor": screen.rule, "linecolor": screen.rule}
+    clear = "rgba(0,0,0,0)"
+    return {
+        "font": {"family": '"Source Sans", sans-serif', "size": 13 * screen.zoom, "color": screen.soft_ink},
+        "paper_bgcolor": clear,
+        "plot_bgcolor": clear,
+        "showlegend": False,
+        "xaxis": axis | x,
+        "yaxis": axis | y,
+    } | more
+
+
+def scatter(xy: Any, mode: str, **more: Any) -> Trace:
+    x, y = xy
+    return {"type": "scatter", "mode": mode, "x": _listed(x), "y": _listed(y)} | more
+
+
+def line(xy: Any, ink: str, width: float, dash: str = "solid", **more: Any) -> Trace:
+    return scatter(xy, "lines", line={"color": ink, "width": width, "dash": dash, "simplify": False}, **more)
+
+
+def strokes(paths: Array, ink: str, width: float) -> Trace:
+    """Many paths, (paths, corners, 2), as one trace."""
+    xs, ys = ([v for path in side for v in (*path, None)] for side in np.moveaxis(paths, -1, 0).tolist())
+    return line((xs, ys), ink, width)
+
+
+def _listed(values: Any) -> list[Any]:
+    return values.tolist() if isinstance(values, np.ndarray) else list(values)

@@ -1,0 +1,111 @@
+"""The sentences on the page, as plain text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from knn_lab.scene.scene import Settings
+from knn_lab.scene.study import Study, Verdict
+
+METRICS = {
+    "euclidean": "Euclidean",
+    "manhattan": "Manhattan",
+    "chebyshev": "Chebyshev",
+    "minkowski": "Minkowski",
+    "cosine": "Cosine",
+    "hamming": "Hamming",
+}
+SCALES = {"none": "None", "standard": "Standard", "minmax": "Min-max", "whiten": "Whitened"}
+
+
+def number(value: float, digits: int = 3) -> str:
+    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else names[0]
+
+
+def settings(chosen: Settings) -> str:
+    parts = [f"k = {chosen.k:,}", METRICS[chosen.metric] + f" p = {chosen.p:g}" * (chosen.metric == "minkowski")]
+    parts += ["weighted"] * (chosen.weights == "distance") + ["ties to lowest"] * (chosen.ties == "lowest")
+    return ", ".join(parts + [SCALES[chosen.scale].lower()] * (chosen.scale != "none"))
+
+
+def feature_names(study: Study) -> list[str]:
+    """The names of the features as the model gets them."""
+    names = [study.data.features[feature] for feature in study.scene.used]
+    if study.stretch != 1:
+        names[study.axes[0]] += f" × {study.stretch:g}"
+    return names + [f"noise {i + 1}" for i in range(study.noise_features)]
+
+
+def verdict(study: Study) -> str:
+    """Who won and why, then anything unusual about the vote."""
+    result = study.verdict
+    if result is None:
+        if len(study.data.X):
+            return "No point is left to vote: all are hidden, starved or held out for the test."
+        return "There are no points yet. " + ("Click the map to add some." if study.scene.board == "map" else "")
+    sentences = [_winner(study, result) if study.data.classes else _mean(study, result)]
+    if study.scene.k > len(result.rows):
+        voters = "the only point votes" if len(result.rows) == 1 else f"all {len(result.rows):,} points vote"
+        sentences.append(f"k = {study.scene.k:,} is more than there are, so {voters}.")
+    if result.left_out is not None:
+        rows = f"Rows {result.rows[-1] + 1} and {result.left_out + 1}"
+        sentences.append(f"{rows} tie in distance for the last place; the earlier row is kept.")
+    elif len(result.rows) > 1 and np.ptp(study.sample.X[result.rows], axis=0).max() == 0:
+        sentences.append("These points are identical, so they rank in row order.")
+    return " ".join(sentences)
+
+
+def _winner(study: Study, result: Verdict) -> str:
+    names, winner, kept = study.data.classes, int(result.answer), len(result.rows)
+    name, most = names[winner], result.totals[winner]
+    if len(result.totals) == 1:
+        return f"{name} wins everywhere: it is the only class with points."
+    if len(result.leaders) > 1:
+        each = counted(int(most), "vote") if study.scene.weights == "uniform" else f"weight {number(most)}"
+        why = "it has the nearest point of them" if study.scene.ties == "nearest" else "it is the lowest label"
+        return f"{name} wins a tie: {listed([names[c] for c in result.leaders])} have {each} each, and {why}."
+    if kept == 1:
+        return f"{name} wins: the nearest point is {name}."
+    own = int((study.sample.y[result.rows] == winner).sum())
+    if study.scene.weights == "distance":
+        return f"{name} wins with {most / result.votes.sum():.0%} of the weight, from {own:,} of the {kept:,} nearest."
+    if own == kept:
+        return f"{name} wins: all of the {kept:,} nearest points are {name}."
+    return f"{name} wins: {own:,} of the {kept:,} nearest points are {name}."
+
+
+def _mean(study: Study, result: Verdict) -> str:
+    if len(result.rows) == 1:
+        return f"The prediction is {number(result.answer)}, the value of the nearest point."
+    kind = "mean" if study.scene.weights == "uniform" else "weighted mean"
+    return f"The prediction is {number(result.answer)}, the {kind} of the {len(result.rows):,} nearest values."
+
+
+def mean_worked_out(study: Study, result: Verdict) -> str:
+    shown = slice(7)
+    values = [number(v) for v in study.sample.y[result.rows[shown]]]
+    more = ["…"] * (len(result.rows) > len(values))
+    if study.scene.weights == "distance":
+        values = [f"{number(w)} × {v}" for w, v in zip(result.votes[shown], values, strict=True)]
+    terms = " + ".join(values + more).replace("+ −", "− ")
+    return f"({terms}) / {number(result.votes.sum())} = {number(result.answer)}"
+
+
+def flat_steps(study: Study) -> str:
+    scene = study.scene
+    if study.trained.outcomes == 2 and scene.weights == "uniform" and scene.ties == "nearest":
+        return "Flat steps: with two classes, an even k breaks its ties just as k − 1 votes."
+    return ""

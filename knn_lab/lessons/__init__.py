@@ -1,0 +1,96 @@
+"""Guided lessons. Each TOML file here is one, and they are numbered in the order of their names."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from knn_lab.data.dataset import Bundled, Dataset, build
+from knn_lab.data.generators import Recipe
+from knn_lab.lessons.facts import Fact, compute
+from knn_lab.scene import edits
+from knn_lab.scene.scene import Scene, change
+
+
+class _Step(Struct, forbid_unknown_fields=True):
+    text: str  # with {name} for each fact that it quotes
+    scene: dict[str, Any] = {}  # what differs from the step before; `data` starts afresh
+    controls: tuple[str, ...] = ()
+    asks: bool = False  # whether the next step reveals the answer to this one
+    facts: dict[str, dict[str, Any]] = {}  # `of` a kind of fact, and changes to the scene for it
+    claims: tuple[str, ...] = ()  # comparisons between facts, which the tests check
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    title: str
+    steps: list[_Step]
+
+
+@dataclass(frozen=True)
+class Page:
+    """A step of a built-in lesson."""
+
+    scene: Scene
+    source: _Step
+
+    @cached_property
+    def facts(self) -> dict[str, Fact]:
+        return {
+            name: compute(spec["of"], _changed(self.scene, {k: v for k, v in spec.items() if k != "of"}))
+            for name, spec in self.source.facts.items()
+        }
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.source.text.split()).format_map({name: fact.text for name, fact in self.facts.items()})
+
+
+@cache
+def _files() -> list[_File]:
+    paths = sorted(Path(__file__).parent.glob("*.toml"))
+    return [msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), _File) for path in paths]
+
+
+def titles() -> list[str]:
+    return [file.title for file in _files()]
+
+
+@cache
+def pages(number: int) -> list[Page]:
+    """The steps of a lesson, counted from 1."""
+    if not 1 <= number <= len(_files()):
+        raise ValueError(f"There is no such lesson: they are numbered 1 to {len(_files())}.")
+    scene, built = edits.opening_scene(), []
+    for step in _files()[number - 1].steps:
+        scene = _changed(scene, step.scene)
+        built.append(Page(scene, step))
+    return built
+
+
+def _changed(scene: Scene, fields: dict[str, Any]) -> Scene:
+    fields = dict(fields)
+    if "data" in fields:
+        scene = edits.scene_of(_data(fields.pop("data")))
+    if "used" in fields or "axes" in fields:
+        scene = edits.choose_features(scene, fields.pop("used", scene.used), fields.pop("axes", scene.axes))
+    if "query" in fields:
+        fields["hidden"] = None
+    if "row" in fields:
+        scene = edits.ask_row(scene, fields.pop("row"))
+    return change(scene, **fields)
+
+
+def _data(spec: str | dict[str, Any] | list[list[Any]]) -> Dataset:
+    """A bundled set's name, a recipe, or a list of [x, y, class letter]."""
+    if isinstance(spec, str):
+        return build(Bundled(spec))
+    if isinstance(spec, dict):
+        return build(msgspec.convert(spec, Recipe))
+    blank = build(Recipe())
+    labels = [blank.classes.index(point[2]) for point in spec]
+    return blank.with_points(np.array([point[:2] for point in spec], dtype=float), np.array(labels))

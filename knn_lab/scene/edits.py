@@ -1,0 +1,151 @@
+"""Pure edits: each takes a scene and returns the next. Places are in the data's own units."""
+
+import numpy as np
+
+from knn_lab.core.steps import Array
+from knn_lab.data.bundled import BUNDLED
+from knn_lab.data.dataset import Bundled, Dataset, build
+from knn_lab.data.generators import Recipe
+from knn_lab.scene.scene import Box, Scene, change, metrics_for
+
+Place = tuple[float, float]
+HOME: Box = (-5.0, 5.0, -5.0, 5.0)
+
+
+def opening_scene() -> Scene:
+    return scene_of(build(Recipe()))
+
+
+def scene_of(data: Dataset) -> Scene:
+    """New data, with the settings that suit it."""
+    used = tuple(range(len(data.features)))
+    axes = BUNDLED[data.origin.name].axes if isinstance(data.origin, Bundled) else used[:2]
+    is_drawn, is_discrete = isinstance(data.origin, Recipe), bool(data.categories) or data.ink == 1
+    query = (-0.3, -0.6)[: len(used)] if is_drawn else tuple(np.median(data.X, axis=0).tolist())
+    starts_on_a_row = is_discrete or data.ink
+    return Scene(
+        data=data,
+        query=tuple(data.X[0].tolist()) if starts_on_a_row else query,
+        hidden=0 if starts_on_a_row else None,
+        view=HOME if is_drawn else _around(data, axes),
+        used=used,
+        axes=axes,
+        metric="hamming" if is_discrete else "euclidean",
+        # Pixels share one unit, and standardising them would blow up the ones that are hardly ever inked.
+        scale="none" if is_drawn or starts_on_a_row else "standard",
+    )
+
+
+def load(scene: Scene, data: Dataset) -> Scene:
+    """Other data. A new sample of the same kind changes nothing else; otherwise the vote's settings stay."""
+    old = scene.data
+    if isinstance(old.origin, Recipe) and isinstance(data.origin, Recipe) and same_frame(old, data):
+        return change(scene, data=data, hidden=None, show_test=False)
+    return change(scene_of(data), k=scene.k, weights=scene.weights, ties=scene.ties)
+
+
+def same_frame(one: Dataset, other: Dataset) -> bool:
+    names = [(type(data.origin), data.features, data.target) for data in (one, other)]
+    return names[0] == names[1]
+
+
+def plotted(data: Dataset, axes: tuple[int, ...]) -> Array:
+    """Each point's place on the map. With one feature, its height is its target."""
+    return data.X[:, axes] if len(axes) == 2 else np.column_stack([data.X[:, axes[0]], data.y])
+
+
+def _around(data: Dataset, axes: tuple[int, ...]) -> Box:
+    places = plotted(data, axes)
+    if not len(places):
+        return HOME
+    low, high = places.min(axis=0), places.max(axis=0)
+    border = np.maximum(np.where(high > low, 0.08 * (high - low), 1), np.abs(low) * 1e-9 + 1e-99)
+    (left, bottom), (right, top) = ((low - border).clip(-1e100).tolist(), (high + border).clip(max=1e100).tolist())
+    return left, right, bottom, top
+
+
+def fit_view(scene: Scene) -> Scene:
+    return change(scene, view=_around(scene.data, scene.axes))
+
+
+def choose_features(scene: Scene, used: tuple[int, ...], axes: tuple[int, ...]) -> Scene:
+    """The features that count, and as many of the wanted axes as are among them."""
+    axes = tuple(dict.fromkeys(feature for feature in (*axes, *used) if feature in used))[:2]
+    chosen = change(scene, used=sorted(used), axes=axes)
+    return chosen if axes == scene.axes else fit_view(chosen)
+
+
+def with_points(scene: Scene, X: Array, y: Array) -> Scene:
+    data = scene.data.with_points(X, y)
+    allowed = metrics_for(data)
+    return change(
+        scene,
+        data=data,
+        hidden=None,
+        metric=scene.metric if scene.metric in allowed else allowed[0],
+        pinned=scene.pinned if scene.pinned and scene.pinned.metric in allowed else None,
+    )
+
+
+def add(scene: Scene, places: Array, target: float) -> Scene:
+    """Points at these places, in the slice through the query. With one feature, height is the value."""
+    data = scene.data
+    X = np.tile(scene.query, (len(places), 1))
+    X[:, scene.axes] = places[:, : len(scene.axes)]
+    y = places[:, 1] if len(scene.axes) == 1 and not data.classes else np.full(len(places), target)
+    return with_points(scene, np.vstack([data.X, X]), np.append(data.y, y))
+
+
+def move(scene: Scene, row: int, place: Place) -> Scene:
+    X, y = scene.data.X.copy(), scene.data.y.copy()
+    X[row, scene.axes] = place[: len(scene.axes)]
+    if len(scene.axes) == 1 and not scene.data.classes:
+        y[row] = place[1]
+    return with_points(scene, X, y)
+
+
+def within(scene: Scene, place: Place, reach: Place) -> Array:
+    """The rows inside the ellipse around a place, nearest first."""
+    apart = np.hypot(*((plotted(scene.data, scene.axes) - place) / reach).T)
+    rows = np.flatnonzero(apart <= 1)
+    return rows[np.argsort(apart[rows], kind="stable")]
+
+
+def erase(scene: Scene, rows: Array) -> Scene:
+    if not len(rows):
+        return scene
+    return with_points(scene, np.delete(scene.data.X, rows, axis=0), np.delete(scene.data.y, rows))
+
+
+def relabel(scene: Scene, rows: Array, target: float) -> Scene:
+    y = scene.data.y.astype(float)
+    y[rows] = target
+    return scene if (y == scene.data.y).all() else with_points(scene, scene.data.X, y)
+
+
+def clear(scene: Scene) -> Scene:
+    """Wipe the digit if one is being drawn, and otherwise every point."""
+    if scene.board == "image":
+        return change(scene, query=[0.0] * len(scene.query), hidden=None)
+    return erase(scene, np.arange(len(scene.data.X)))
+
+
+def set_query(scene: Scene, values: dict[int, float]) -> Scene:
+    return change(scene, query=[values.get(i, old) for i, old in enumerate(scene.query)], hidden=None)
+
+
+def ask_row(scene: Scene, row: int) -> Scene:
+    """Make a row the query. It is hidden from its own vote, as in leave-one-out."""
+    if not 0 <= row < len(scene.data.X):
+        raise ValueError(f"There is no row {row + 1}.")
+    return change(scene, query=scene.data.X[row].tolist(), hidden=row)
+
+
+def paint(scene: Scene, place: Place, rubbing: bool) -> Scene:
+    """A dab of the pen on the 8 x 8 query, at a place in 0..1. Drawing over a data row starts afresh."""
+    image = np.reshape(scene.query, (8, 8)) * (rubbing or scene.hidden is None)
+    down, across = np.indices((8, 8)) + 0.5
+    cover = np.clip(1.75 - 1.5 * np.hypot(across - 8 * place[0], down - 8 * place[1]), 0, 1)
+    dab = np.round(cover * scene.data.ink)
+    image = np.minimum(image, scene.data.ink - dab) if rubbing else np.maximum(image, dab)
+    return change(scene, query=image.ravel().tolist(), hidden=None)

@@ -1,0 +1,122 @@
+"""The scene: the points, the query and every setting. Widgets mirror it and figures are drawn from it."""
+
+from typing import Annotated, Any, Literal, get_args, get_type_hints
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct, structs
+
+from knn_lab.core.inputs import LARGEST
+from knn_lab.core.scaling import Scale
+from knn_lab.core.steps import Metric, Ties, Weights
+from knn_lab.data.dataset import Dataset, are_places
+from knn_lab.data.tables import MAX_ROWS
+
+Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
+Index = Annotated[int, Meta(ge=0, le=2**31)]
+Box = tuple[Number, Number, Number, Number]  # left, right, bottom, top
+Lens = Literal["none", "steps", "mistakes", "voronoi", "condense", "resample", "dimensions", "compare"]
+Curve = Literal["loo", "training", "folds"]
+Board = Literal["map", "pattern", "image"]
+
+MAX_NOISE_FEATURES = 200
+MAX_NOISE_CELLS = 5_000_000
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The model's arguments. Saved forms leave defaults out, so no default here or below may change."""
+
+    k: Annotated[int, Meta(ge=1, le=MAX_ROWS)] = 7
+    metric: Metric = "euclidean"
+    p: Annotated[float, Meta(ge=1, le=100)] = 3.0
+    weights: Weights = "uniform"
+    ties: Ties = "nearest"
+    scale: Scale = "none"
+
+
+class Scene(Settings, frozen=True, kw_only=True):
+    data: Dataset
+    query: tuple[Number, ...]
+    view: Box
+    used: tuple[Index, ...]  # the features that count
+    axes: tuple[Index, ...]  # the one or two of them that are plotted
+    hidden: Index | None = None  # the row that is the query, and so has no vote
+
+    regions: Literal["solid", "shares", "hidden"] = "solid"
+    mark_ties: bool = False
+    truth: bool = False
+    line: bool = False
+    as_map: bool = False
+    conceal: bool = False  # the answer waits for a guess
+    lens: Lens = "none"
+    step: Annotated[int, Meta(ge=0, le=3)] = 0
+    pinned: Settings | None = None
+
+    test_share: Annotated[float, Meta(ge=0, le=0.9)] = 0.0
+    split_seed: Index = 1
+    show_test: bool = False
+    curves: tuple[Curve, ...] = ("loo",)
+    folds: Annotated[int, Meta(ge=2, le=20)] = 5
+    as_error: bool = False
+    inverse_k: bool = False
+    scores: bool = False
+
+    stretch: Annotated[float, Meta(ge=0.001, le=1000)] = 1.0  # of the unit along the horizontal axis
+    noise_features: Annotated[int, Meta(ge=0, le=MAX_NOISE_FEATURES)] = 0
+    starved: Index = 0
+    starved_share: Annotated[float, Meta(ge=0, le=1)] = 1.0
+
+    def __post_init__(self) -> None:
+        data, width = self.data, len(self.data.features)
+        if len(self.query) != width:
+            raise ValueError(f"The query has {len(self.query)} features, but the data has {width}")
+        if data.categories and not are_places(np.array(self.query), [len(c) for c in data.categories]):
+            raise ValueError("The query has a category that does not exist")
+        if not self.used or max(self.used) >= width or len(set(self.used)) < len(self.used):
+            raise ValueError("At least one of the data's features must count")
+        if not len(self.axes) == len(set(self.axes) & set(self.used)) == min(2, len(self.used)):
+            raise ValueError("The axes must be different features that count")
+        if self.hidden is not None and self.hidden >= len(data.X):
+            raise ValueError(f"There is no row {self.hidden + 1}")
+        if self.starved >= max(len(data.classes), 1):
+            raise ValueError("The class to starve does not exist")
+        for low, high in (self.view[:2], self.view[2:]):
+            if not high - low > max(abs(low) * 1e-12, 1e-100):
+                raise ValueError("The view cannot be that small")
+        for metric in {self.metric, (self.pinned or self).metric} - set(metrics_for(data)):
+            raise ValueError(f"The {metric} distance has no meaning for this data")
+        if self.noise_features * len(data.X) > MAX_NOISE_CELLS:
+            raise ValueError(f"Noise features times points can be at most {MAX_NOISE_CELLS:,}")
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**{name: getattr(self, name) for name in Settings.__struct_fields__})
+
+    @property
+    def board(self) -> Board:
+        """What takes the map's place where points are better seen as images or as rows of symbols."""
+        if self.data.ink:
+            return "map" if self.as_map and self.metric != "hamming" else "image"
+        return "pattern" if self.data.categories or self.metric == "hamming" else "map"
+
+
+def metrics_for(data: Dataset) -> tuple[Metric, ...]:
+    if any(len(words) > 2 for words in data.categories):
+        return ("hamming",)
+    is_discrete = data.categories or data.is_binary
+    return tuple(metric for metric in get_args(Metric) if is_discrete or metric != "hamming")
+
+
+_TYPES = get_type_hints(Scene, include_extras=True)
+
+
+def change(scene: Scene, **fields: Any) -> Scene:
+    """The scene with these fields changed, each checked against its type and all against each other."""
+    for name in fields.keys() - {"data"}:
+        if name not in _TYPES:
+            raise ValueError(f"There is no setting called {name[:40]!r}")
+        try:
+            fields[name] = msgspec.convert(fields[name], _TYPES[name])
+        except msgspec.ValidationError as error:
+            raise ValueError(f"That is no value for {name.replace('_', ' ')}: {error}") from None
+    return Scene(**structs.asdict(scene) | fields)

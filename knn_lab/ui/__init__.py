@@ -1,0 +1,1 @@
+"""The page. No other part of the lab imports Streamlit."""

@@ -1,0 +1,29 @@
+"""The strip that carries a lesson's text above the map."""
+
+from knn_lab import lessons
+from knn_lab.figures.markup import Html, button, join, tag
+from knn_lab.ui.lab import Lab, steps_of
+
+
+def banner(lab: Lab) -> Html:
+    if lab.lesson is None:
+        return Html()
+    steps = steps_of(lab.lesson)
+    step, is_last = steps[lab.step], lab.step == len(steps) - 1
+    if isinstance(lab.lesson, int):
+        title = f"Lesson {lab.lesson}: {lessons.titles()[lab.lesson - 1]}"
+        has_earlier, has_later = lab.lesson > 1, lab.lesson < len(lessons.titles())
+    else:
+        title, has_earlier, has_later = lab.lesson.title, False, False
+    asks = step.source.asks if isinstance(step, lessons.Page) else step.scene.conceal
+    forward = "Next lesson" if is_last and has_later else "Reveal" if asks else "Next"
+
+    def press(label: str, name: str, works: bool = True, css: str = "") -> Html:
+        return button(label, {"type": "press", "button": name}, css, id=f"knn-{name}", disabled=None if works else "")
+
+    text = tag("div", tag("h2", title, tag("span", f"{lab.step + 1} of {len(steps)}")), tag("p", step.text))
+    buttons = (
+        press("Back", "back", lab.step > 0 or has_earlier),
+        press(forward, "next", has_later or not is_last, "knn-primary"),
+    )
+    return join([text, tag("div", *buttons, press("Leave", "leave"), css="knn-turn")])

@@ -1,0 +1,67 @@
+"""The sidebar's layout. A closed section does not run."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from msgspec import structs
+
+from knn_lab import lessons
+from knn_lab.data.generators import Recipe
+from knn_lab.scene.scene import metrics_for
+from knn_lab.ui import controls, data_controls, sharing
+from knn_lab.ui.lab import Lab
+
+_ON_THE_CANVAS = {"data", "k", "query", "view", "hidden", "step", "pinned"}
+
+
+def outline(lab: Lab) -> object:
+    """All that the sidebar shows. A gesture that leaves this as it was need not redraw the sidebar."""
+    data = lab.scene.data
+    fields = {name: value for name, value in structs.asdict(lab.scene).items() if name not in _ON_THE_CANVAS}
+    return (fields, data.origin, data.features, data.classes, metrics_for(data), lab.lesson, lab.step, lab.draft)
+
+
+def show(lab: Lab) -> None:
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="masthead"):
+        st.title("KNN Lab", anchor=False)
+        titles = [f"{number} · {title}" for number, title in enumerate(lessons.titles(), start=1)]
+        give = lambda: lab.give(titles.index(st.session_state.lessons) + 1)  # noqa: E731
+        st.menu_button("Lessons", titles, key="lessons", on_click=give)
+        if st.button("Share"):
+            sharing.share(lab)
+    sharing.invitation()
+    if isinstance(lab.lesson, int):
+        for name in lessons.pages(lab.lesson)[lab.step].source.controls:
+            controls.FOR_LESSONS[name](lab)
+        st.caption("Each step shows only the controls that it needs. Leave the lesson to get your own work back.")
+    else:
+        _everything(lab)
+
+
+def _everything(lab: Lab) -> None:
+    data_controls.source(lab)
+    left, right = st.columns(2, gap="xsmall")
+    with left:
+        controls.metric(lab)
+    with right:
+        controls.scale(lab)
+    controls.power(lab)
+    controls.weights(lab)
+    controls.ties(lab)
+    controls.lens(lab)
+    on_map = lab.scene.board == "map"
+    sections: dict[str, list[Callable[[Lab], None]]] = {
+        "Map": [controls.regions, controls.mark_ties, controls.truth, controls.line] * on_map,
+        "Evaluate": [controls.split, controls.curves, controls.axes, controls.scores],
+        "Break it": [controls.stresses] * on_map,
+        "Make a lesson": [sharing.own_lesson],
+    }
+    with st.container(key="sections", gap=None):
+        for title, contents in sections.items():
+            if contents and (section := st.expander(title, key=title, on_change="rerun")).open:
+                with section:
+                    for control in contents:
+                        control(lab)
+    if not isinstance(lab.scene.data.origin, Recipe):
+        with st.container(key="about", gap="xxsmall"):
+            data_controls.about(lab)

@@ -1,0 +1,86 @@
+// The canvas's buttons, fields and keys.
+
+import { touch, zoomAt } from "./pointer.js";
+import { TOOLS } from "./shell.js";
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+export function watchControls(lab) {
+  const { root, link } = lab;
+  root.addEventListener("click", (event) => {
+    const button = event.target.closest("button");
+    const { gesture, tool, label, save, format } = button?.dataset ?? {};
+    if (gesture) link.report(JSON.parse(gesture));
+    else if (tool) lab.choose({ tool });
+    else if (label) lab.choose({ label: Number(label) });
+    else if (save) lab.save(save, format);
+    else if (button?.id === "knn-present") lab.togglePresenting();
+    else if (button?.id === "knn-controls") document.body.classList.toggle("knn-with-controls");
+  });
+  lab.find(".knn-chips").addEventListener("input", (event) => lab.choose({ value: event.target.valueAsNumber }));
+  lab.find(".knn-fields").addEventListener("change", ({ target }) => {
+    if (target.value !== "") link.report({ type: "type", feature: Number(target.name), value: target.valueAsNumber });
+    else lab.drawSoon();
+  });
+
+  const [box, slider] = root.querySelectorAll(".knn-k input");
+  let stroke;
+  box.addEventListener("change", () => lab.setK(Math.round(box.valueAsNumber) || lab.k));
+  slider.addEventListener("input", () => lab.setK(Math.round(lab.parts.state.most ** slider.valueAsNumber), (stroke ??= lab.newStroke())));
+  slider.addEventListener("change", () => (stroke = undefined));
+  slider.addEventListener("keydown", (event) => {
+    if (!ARROWS[event.key]) return;
+    event.preventDefault();
+    lab.nudgeK(ARROWS[event.key][0] - ARROWS[event.key][1]);
+  });
+}
+
+function onMap(lab, event) {
+  const { plane, link } = lab;
+  const at = (link.awaits(({ type }) => type === "query") && lab.keyedQuery) || plane.queryPlace;
+  if (ARROWS[event.key]) {
+    const pixel = plane.pixelAt(at).map((value, side) => value + ARROWS[event.key][side] * (event.shiftKey ? 40 : 8));
+    if (!event.repeat) lab.keyStroke = lab.newStroke();
+    link.report(touch(lab, "query", (lab.keyedQuery = plane.placeOf(pixel)), 1, { stroke: lab.keyStroke }), true);
+  } else if (event.key === "Enter" || event.key === " ") link.report(touch(lab, "add", at, 9));
+  else if (event.key === "Delete" || event.key === "Backspace") link.report(touch(lab, "erase", at, 12));
+  else return false;
+  return true;
+}
+
+function anywhere(lab, event) {
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const press = (button) => () => lab.link.report({ type: "press", button });
+  const zoom = (factor) => () => zoomAt(lab, lab.plane.size.map((side) => side / 2), factor);
+  // AltGr, which some keyboards need for brackets, arrives as Ctrl and Alt.
+  if ((event.ctrlKey || event.metaKey) && !event.altKey) return { z: press(event.shiftKey ? "redo" : "undo"), y: press("redo") }[key];
+  const tool = Object.keys(TOOLS).find((name) => TOOLS[name][1] === key);
+  if (tool) return event.altKey ? null : () => lab.choose({ tool });
+  if (/^[1-9]$/.test(key)) return () => lab.find(`[data-label="${key - 1}"]`)?.click();
+  const usesArrows = event.altKey || event.target.closest?.("input, [role=slider], [role=radiogroup], [role=menu]");
+  const turns = { PageDown: press("next"), PageUp: press("back"), ...(!usesArrows && { ArrowRight: press("next"), ArrowLeft: press("back") }) };
+  return {
+    ...(lab.parts["html:lesson"] && turns),
+    "[": () => lab.nudgeK(-1),
+    "]": () => lab.nudgeK(1),
+    "+": zoom(0.8),
+    "=": zoom(0.8),
+    "-": zoom(1.25),
+    0: press("fit"),
+    p: () => lab.togglePresenting(),
+    "?": () => lab.find("#knn-shortcuts").togglePopover(),
+  }[key];
+}
+
+export function watchKeys(lab) {
+  document.addEventListener("keydown", (event) => {
+    if (!lab.parts.state || document.querySelector("[role=dialog]")) return;
+    const isTyping = event.target.closest?.("textarea, input:not([type=range], [type=checkbox])");
+    if (isTyping && !event.key.startsWith("Page")) return;
+    if (event.target === lab.plane.element && onMap(lab, event)) return event.preventDefault();
+    const act = anywhere(lab, event);
+    if (!act) return;
+    event.preventDefault();
+    act();
+  });
+}

@@ -1,0 +1,104 @@
+// One map: two Plotly plots, one over the other, so that moving the query redraws no points.
+
+const MARGIN = { l: 50, r: 6, t: 4, b: 38 };
+export const CONFIG = { staticPlot: true, typesetMath: false };
+
+export class Plane {
+  box = [0, 1, 0, 1];
+  zoom = 1;
+  drawn = {};
+
+  constructor(element) {
+    this.element = element;
+    [this.base, this.overlay] = element.children;
+  }
+
+  get margin() {
+    return Object.fromEntries(Object.entries(MARGIN).map(([side, size]) => [side, Math.round(size * this.zoom)]));
+  }
+
+  get size() {
+    const { l, r, t, b } = this.margin;
+    return [Math.max(this.element.clientWidth - l - r, 50), Math.max(this.element.clientHeight - t - b, 50)];
+  }
+
+  // The map's units for each pixel, along each axis.
+  get grain() {
+    const [[left, right, bottom, top], [width, height]] = [this.box, this.size];
+    return [(right - left) / width, (top - bottom) / height];
+  }
+
+  pixelOf(event) {
+    const corner = this.element.getBoundingClientRect();
+    return [event.clientX - corner.left, event.clientY - corner.top];
+  }
+
+  isInside([x, y]) {
+    const [{ l, t }, [width, height]] = [this.margin, this.size];
+    return x >= l && x <= l + width && y >= t && y <= t + height;
+  }
+
+  // Digits finer than a tenth of a pixel would only lengthen links.
+  placeOf([x, y]) {
+    const [{ l, t }, grain] = [this.margin, this.grain];
+    return [this.box[0] + (x - l) * grain[0], this.box[3] - (y - t) * grain[1]].map((value, side) => {
+      const digits = Math.max(Math.ceil(-Math.log10(grain[side] / 10)), 0);
+      return digits > 100 ? value : Number(value.toFixed(digits));
+    });
+  }
+
+  pixelAt([x, y]) {
+    const [{ l, t }, grain] = [this.margin, this.grain];
+    return [l + (x - this.box[0]) / grain[0], t + (this.box[3] - y) / grain[1]];
+  }
+
+  get queryPlace() {
+    const marker = this.query?.find((trace) => trace.meta === "query");
+    return marker && [marker.x[0], marker.y[0]];
+  }
+
+  // The place of the marker under the pointer, if there is one.
+  pointNear(pixel, radius) {
+    const [[x, y], [wide, high]] = [this.placeOf(pixel), this.grain];
+    let found = null;
+    for (const trace of this.figure?.data.filter((one) => one.meta === "points") ?? []) {
+      trace.x.forEach((px, i) => {
+        const apart = Math.hypot((px - x) / wide, (trace.y[i] - y) / high);
+        if (apart <= radius) [found, radius] = [[px, trace.y[i]], apart];
+      });
+    }
+    return found;
+  }
+
+  layout() {
+    const { layout } = this.figure;
+    return {
+      ...layout,
+      width: this.element.clientWidth,
+      height: this.element.clientHeight,
+      margin: { ...this.margin, autoexpand: false },
+      xaxis: { ...layout.xaxis, type: "linear", range: this.box.slice(0, 2) },
+      yaxis: { ...layout.yaxis, type: "linear", range: this.box.slice(2) },
+    };
+  }
+
+  draw() {
+    if (!this.figure || !this.element.clientWidth) return;
+    const { figure, images, query, drawn, isQueryHeld } = this;
+    const frame = [...this.box, ...this.size].join();
+    const hasMoved = frame !== drawn.frame;
+    if (hasMoved || figure !== drawn.figure || images !== drawn.images) {
+      Plotly.react(this.base, figure.data, { ...this.layout(), images }, CONFIG);
+    }
+    if (hasMoved || query !== drawn.query || isQueryHeld !== drawn.isQueryHeld) {
+      const bare = this.layout();
+      bare.xaxis.visible = bare.yaxis.visible = false;
+      Plotly.react(this.overlay, query.filter((trace) => !isQueryHeld || trace.meta !== "query"), bare, CONFIG);
+    }
+    this.drawn = { frame, figure, images, query, isQueryHeld };
+  }
+
+  whole() {
+    return { data: [...this.figure.data, ...this.query], layout: { ...this.layout(), images: this.images } };
+  }
+}

@@ -1,0 +1,98 @@
+// The canvas's fixed markup. Elements with data-part are filled with what the server sends.
+
+const ICONS = {
+  draw: "M12 5v14M5 12h14",
+  query: "M12 3v4M12 17v4M3 12h4M17 12h4M12 7a5 5 0 1 0 .01 0",
+  spray: "M7 8h.01M12 5h.01M17 8h.01M12 12h.01M6 15h.01M18 14h.01M12 19h.01",
+  erase: "M8 20l-5-5L14 4l7 7-9 9zM8 20h12M8 10l7 7",
+  relabel: "M3 4h9l9 9-8 8-10-10zM8 9h.01",
+  pan: "M12 3v18M3 12h18M9 6l3-3 3 3M9 18l3 3 3-3M6 9l-3 3 3 3M18 9l3 3-3 3",
+  undo: "M9 5l-5 5 5 5M4 10h10a5 5 0 0 1 0 10h-3",
+  redo: "M15 5l5 5-5 5M20 10H10a5 5 0 0 0 0 10h3",
+  fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
+  clear: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+  save: "M12 4v11M7 11l5 5 5-5M5 20h14",
+  present: "M3 4h18v12H3zM12 16v4M8 20h8",
+  controls: "M4 7h16M4 12h16M4 17h16",
+  help: "M8.5 9a3.5 3.5 0 1 1 5 3.2c-1 .5-1.5 1.2-1.5 2.3M12 19h.01",
+};
+
+export const TOOLS = {
+  draw: ["Draw", "d", "Click to add a point. Drag a point or the query to move it."],
+  query: ["Query", "q", "Click or drag to place the query."],
+  spray: ["Spray", "s", "Drag to scatter points."],
+  erase: ["Erase", "e", "Drag over points to remove them."],
+  relabel: ["Relabel", "l", "Drag over points to give them the chosen class or value."],
+  pan: ["Pan", "m", "Drag to move the view. Scroll or pinch to zoom."],
+};
+
+const SHORTCUTS = [
+  ...Object.values(TOOLS).map(([name, key]) => [key.toUpperCase(), name]),
+  ["1 to 9", "Choose a class"],
+  ["[ and ]", "Smaller and larger k"],
+  ["Ctrl+Z, Ctrl+Y", "Undo, redo"],
+  ["+, − and 0", "Zoom in, zoom out, fit the points"],
+  ["P", "Presentation mode"],
+  ["← →, Page Up, Page Down", "Move through a lesson"],
+  ["Tab to the map, then arrows", "Move the query; Shift goes faster"],
+  ["Enter or Delete on the map", "Add or erase a point at the query"],
+];
+
+const icon = (name) => `<svg viewBox="0 0 24 24" aria-hidden="true" class="knn-icon-${name}"><path d="${ICONS[name]}"/></svg>`;
+const tool = ([id, [name, key, hint]]) =>
+  `<button type="button" data-tool="${id}" aria-label="${name}" title="${hint} (${key.toUpperCase()})">${icon(id)}<span>${name}</span></button>`;
+const action = (name, label, attributes) =>
+  `<button type="button" id="knn-${name}" aria-label="${label}" title="${label}" ${attributes}>${icon(name)}</button>`;
+const press = (name, label) => action(name, label, `data-gesture='{"type":"press","button":"${name}"}'`);
+const plots = `<div class="knn-base"></div><div class="knn-overlay"></div>`;
+const saver = (what) => ["png", "svg"].map((format) =>
+  `<button type="button" data-save="${what}" data-format="${format}">${what === "map" ? "Map" : "Chart"} as ${format.toUpperCase()}</button>`);
+
+export const SHELL = `
+<section class="knn-lesson" data-part="lesson" aria-label="Lesson" aria-live="polite"></section>
+<div class="knn-main">
+  <div class="knn-toolbar">
+    <div class="knn-tools" role="group" aria-label="Tool">${Object.entries(TOOLS).map(tool).join("")}</div>
+    <div class="knn-actions">
+      ${press("undo", "Undo")}${press("redo", "Redo")}${press("fit", "Fit the points")}${press("clear", "Clear")}
+      ${action("save", "Save a figure", 'popovertarget="knn-saves"')}
+      ${action("controls", "Show or hide the controls", "")}
+      ${action("present", "Presentation mode", 'aria-pressed="false"')}
+      ${action("help", "Shortcuts", 'popovertarget="knn-shortcuts"')}
+    </div>
+  </div>
+  <div class="knn-chips" data-part="chips" role="group" aria-label="What to draw"></div>
+  <div class="knn-titles"><div data-part="now"></div><div data-part="twin"></div></div>
+  <div class="knn-maps">
+    <div class="knn-map knn-plane" tabindex="0" role="application"
+         aria-label="Map. Arrow keys move the query, Enter adds a point there, and Delete erases one.">
+      ${plots}<div class="knn-ghost" aria-hidden="true"></div><div class="knn-brush"></div>
+    </div>
+    <div class="knn-twin knn-plane" role="img" aria-label="Map under the pinned settings">${plots}</div>
+    <div class="knn-board" data-part="board" tabindex="0" role="group" aria-label="The query and its neighbours"></div>
+    <div class="knn-message" data-part="message" role="alert"></div>
+  </div>
+  <div class="knn-foot">
+    <p class="knn-note"><span data-part="note"></span> <span class="knn-hint"></span></p>
+    <progress max="1" aria-label="Still working" hidden></progress>
+  </div>
+</div>
+<div class="knn-side">
+  <div class="knn-k">
+    <label>k <input type="number" min="1" step="1" aria-label="k"></label>
+    <input type="range" min="0" max="1" step="any" aria-label="k, the number of neighbours">
+  </div>
+  <div class="knn-fields" role="group" aria-label="Query"></div>
+  <p class="knn-verdict" data-part="verdict"></p>
+  <p class="knn-spoken" role="status"></p>
+  <div data-part="vote"></div>
+  <div class="knn-detail" data-part="detail" tabindex="0" role="group" aria-label="Details of the vote"></div>
+  <div class="knn-histogram" role="img" aria-label="Histogram of distances from the query"></div>
+  <div data-part="chart"></div>
+  <div class="knn-chart" role="img" aria-label="Chart of the score. Click it to set k."></div>
+</div>
+<div id="knn-saves" class="knn-popover" popover>${[...saver("map"), ...saver("chart")].join("")}</div>
+<div id="knn-shortcuts" class="knn-popover" popover>
+  <h2>Shortcuts</h2>
+  <table>${SHORTCUTS.map(([keys, what]) => `<tr><th scope="row">${keys}</th><td>${what}</td></tr>`).join("")}</table>
+</div>`;
