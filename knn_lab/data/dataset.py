@@ -1,7 +1,6 @@
 """Labelled points with their names, wherever they came from."""
 
 import re
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -16,6 +15,7 @@ from knn_lab.data.generators import Population, Recipe, Values
 from knn_lab.data.tables import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, Table
 
 LETTERS = tuple("ABCDEFGH"[:DRAWN_CLASSES])
+BITS = ("0", "1")
 
 
 class Bundled(Struct, frozen=True, tag="bundled", forbid_unknown_fields=True):
@@ -34,21 +34,28 @@ class Own(Struct, frozen=True, tag="own", forbid_unknown_fields=True):
 Origin = Recipe | Bundled | Own
 
 
-@dataclass(frozen=True, eq=False)
 class Dataset:
-    """Never changed, so its identity is a complete cache key."""
+    """Never changed, so its identity is a complete cache key. No dataclass: msgspec would write its fields out."""
 
-    origin: Origin
-    X: Array  # (rows, features), floats
-    y: Array  # places in `classes`, or values
-    features: tuple[str, ...]
-    target: str
-    classes: tuple[str, ...] = ()  # none for regression
-    categories: tuple[tuple[str, ...], ...] = ()  # If given, X holds places in each feature's list.
-    notes: tuple[str, ...] = ()
-    edited: bool = False
+    def __init__(
+        self,
+        origin: Origin,
+        X: Array,  # (rows, features), floats
+        y: Array,  # places in `classes`, or values
+        features: tuple[str, ...],
+        target: str,
+        classes: tuple[str, ...] = (),  # none for regression
+        categories: tuple[tuple[str, ...], ...] = (),  # If given, X holds places in each feature's list.
+        notes: tuple[str, ...] = (),
+        edited: bool = False,
+    ) -> None:
+        self.origin, self.X, self.y, self.features, self.target = origin, X, y, features, target
+        self.classes, self.categories, self.notes, self.edited = classes, categories, notes, edited
+        self._check()
+        self.y = y.astype(int if classes else float, copy=False)
+        self.X.flags.writeable = self.y.flags.writeable = False
 
-    def __post_init__(self) -> None:
+    def _check(self) -> None:
         if len(self.X) > MAX_ROWS:
             raise ValueError(f"That would be {len(self.X):,} points; the limit is {MAX_ROWS:,}.")
         if not 1 <= len(self.features) <= MAX_COLUMNS:
@@ -64,11 +71,9 @@ class Dataset:
         counts = [len(words) for words in self.categories]
         if counts and (len(counts) != len(self.features) or not are_places(self.X, counts)):
             raise ValueError("A point has a category that does not exist.")
-        object.__setattr__(self, "y", self.y.astype(int if self.classes else float, copy=False))
-        self.X.flags.writeable = self.y.flags.writeable = False
 
     def with_points(self, X: Array, y: Array) -> "Dataset":
-        return replace(self, X=X, y=y, edited=True)
+        return Dataset(self.origin, X, y, self.features, self.target, self.classes, self.categories, self.notes, True)
 
     @cached_property
     def is_binary(self) -> bool:
@@ -86,7 +91,7 @@ class Dataset:
 
     def words(self, feature: int) -> tuple[str, ...]:
         """The values that a category or a bit can take."""
-        return self.categories[feature] if self.categories else ("0", "1")
+        return self.categories[feature] if self.categories else BITS
 
 
 def are_places(values: Array, counts: Any) -> bool:
@@ -105,23 +110,28 @@ def build(origin: Origin) -> Dataset:
     return Dataset(origin, X, y, ("x",), "y") if X.shape[1] == 1 else Dataset(origin, X, y, ("x", "y"), "value")
 
 
-def labelled(origin: Origin, X: Array, y: Array, features: list[str], target: str) -> Dataset:
+def labelled(
+    origin: Origin, X: Array, y: Array, features: list[str], target: str, notes: tuple[str, ...] = ()
+) -> Dataset:
     """Floats in y are values to regress on, and anything else is a class. Text in X is categories."""
     classes: tuple[str, ...] = ()
     if y.dtype.kind != "f":
         labels, y = as_classes(y)
         classes = tuple(map(str, labels))
     categories: tuple[tuple[str, ...], ...] = ()
-    if X.dtype.kind in "OUT":
+    if X.dtype.kind in "OUT" and np.isin(X, BITS).all():  # Either bit can be asked, even where the data has one only.
+        X, categories = X == "1", (BITS,) * len(features)
+    elif X.dtype.kind in "OUT":
         columns = [as_classes(column) for column in X.T]
         categories = tuple(tuple(map(str, words)) for words, _ in columns)
         X = np.column_stack([places for _, places in columns])
-    return Dataset(origin, np.array(X, dtype=float, order="C"), y.copy(), tuple(features), target, classes, categories)
+    return Dataset(
+        origin, np.array(X, dtype=float, order="C"), y.copy(), tuple(features), target, classes, categories, notes
+    )
 
 
 def from_table(table: Table, title: str) -> Dataset:
-    data = labelled(Own(title[:300]), table.X, table.y, table.feature_names, table.target_name)
-    return replace(data, notes=tuple(table.notes))
+    return labelled(Own(title[:300]), table.X, table.y, table.feature_names, table.target_name, tuple(table.notes))
 
 
 def from_bit_strings(text: str) -> Dataset:
@@ -138,7 +148,6 @@ def from_bit_strings(text: str) -> Dataset:
             raise ValueError(f"Line {number} has {len(match[1])} bits, but the first has {len(strings[0])}.")
     if not strings:
         raise ValueError("Type at least one line of bits and a label, such as: 1011 A")
-    X = np.array([list(map(int, bits)) for bits in strings])
+    X = np.array([list(bits) for bits in strings])
     positions = [str(place + 1) for place in range(X.shape[1])]
-    data = labelled(Own("Bit strings", uploaded=False), X, np.array(labels), positions, "class")
-    return replace(data, categories=(("0", "1"),) * len(positions))
+    return labelled(Own("Bit strings", uploaded=False), X, np.array(labels), positions, "class")
