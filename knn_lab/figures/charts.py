@@ -141,24 +141,23 @@ class _KAxis:
             "title": {"text": "k" if self.power > 0 else "1/k", "standoff": 0},
             "showgrid": False,
         }
-        layout = _layout(self.screen, x, y, has_legend=sum("name" in trace for trace in traces) > 1)
+        layout = _layout(self.screen, x, y, keys=sum("name" in trace for trace in traces))
         layout["shapes"] = [_upright(min(self.scene.k, self.last) ** self.power, self.screen)]
         layout["meta"] = {"power": self.power, "last": self.last}
         return {"data": traces, "layout": layout}
 
 
-def _layout(screen: Screen, x: Figure, y: Figure, has_legend: bool = False) -> Figure:
-    margin = {"l": 46, "r": 10, "t": 28 if has_legend else 8, "b": 36}
+def _layout(screen: Screen, x: Figure, y: Figure, keys: int = 0) -> Figure:
+    margin = {"l": 46, "r": 10, "t": 8 if keys < 2 else 28 if keys < 4 else 46, "b": 36}
     legend = {
         "orientation": "h",
-        "x": 0,
+        "x": -0.12,
         "y": 1,
         "yanchor": "bottom",
-        "xref": "container",
         "font": {"size": 12 * screen.zoom},
     }
-    margins = {side: size * screen.zoom for side, size in margin.items()}
-    return style.layout(screen, x, {"nticks": 6} | y, margin=margins, showlegend=has_legend, legend=legend)
+    margins = {side: size * screen.zoom for side, size in margin.items()} | {"autoexpand": False}
+    return style.layout(screen, x, {"nticks": 6} | y, margin=margins, showlegend=keys > 1, legend=legend)
 
 
 def _upright(x: float, screen: Screen) -> Figure:

@@ -81,7 +81,7 @@ def neighbours(study: Study, result: Verdict) -> Html:
     more = len(result.rows) - len(rows)
     head = "Rank", "Row", "Class" if study.data.classes else "Value", "Distance", "Weight"
     rest = f"And {more:,} more." + f" The nearest {MAX_SPOKES} are ringed." * (len(result.rows) > MAX_SPOKES)
-    return join([table(head, rows), note(rest if more else "")])
+    return join([table(head, rows, "knn-neighbours"), note(rest if more else "")])
 
 
 def scores(study: Study) -> Html:
@@ -171,7 +171,7 @@ def map_note(drawn: Map) -> str:
     if scene.board != "map":
         return notes[0]
     if len(study.query) > len(study.axes):
-        notes.append(f"A slice through the query: all {len(study.query)} features count, so a neighbour can look far.")
+        notes.append(f"A slice through the query: all {len(study.query)} features count.")
     if drawn.shown_rows()[1]:
         notes.append(f"{MAX_MARKERS:,} markers are drawn; every point votes.")
     if scene.mark_ties and study.data.classes:

@@ -41,7 +41,8 @@ def load(scene: Scene, data: Dataset) -> Scene:
     old = scene.data
     if isinstance(old.origin, Recipe) and isinstance(data.origin, Recipe) and same_frame(old, data):
         return change(scene, data=data, hidden=None, show_test=False)
-    return change(scene_of(data), k=scene.k, weights=scene.weights, ties=scene.ties)
+    k = scene.k if scene.k * 2 < len(data.X) else min(3, len(data.X))
+    return change(scene_of(data), k=k, weights=scene.weights, ties=scene.ties)
 
 
 def same_frame(one: Dataset, other: Dataset) -> bool:

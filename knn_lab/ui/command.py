@@ -17,7 +17,7 @@ def main() -> None:
     )
     parser.add_argument("--classroom", action="store_true", help="serve the local network, and show a QR code")
     parser.add_argument("--address", help="with --classroom: this machine's IPv4 address, if the guess is wrong")
-    parser.add_argument("--port", type=int, help="default: 8501")
+    parser.add_argument("--port", "--server.port", type=int, help="default: 8501")
     arguments, options = parser.parse_known_args()
     if arguments.address and not arguments.classroom:
         parser.error("--address goes with --classroom")

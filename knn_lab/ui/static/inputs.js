@@ -37,7 +37,7 @@ export function watchControls(lab) {
 
 function onMap(lab, event) {
   const { plane, link } = lab;
-  const at = (link.awaits(({ type }) => type === "query") && lab.keyedQuery) || plane.queryPlace;
+  const at = (lab.awaits(({ type }) => type === "query") && lab.keyedQuery) || plane.queryPlace;
   if (ARROWS[event.key]) {
     const pixel = plane.pixelAt(at).map((value, side) => value + ARROWS[event.key][side] * (event.shiftKey ? 40 : 8));
     if (!event.repeat) lab.keyStroke = lab.newStroke();

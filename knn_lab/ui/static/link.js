@@ -31,12 +31,8 @@ export class Link {
     this.flush();
   }
 
-  awaits(test) {
-    return this.log.some(([number, gesture]) => number > this.acknowledged && test(gesture));
-  }
-
-  get isIdle() {
-    return this.isGreeted && this.acknowledged >= this.count;
+  forget(upTo) {
+    this.log = this.log.filter(([number]) => number > upTo);
   }
 
   // Says whether the frame is news, and meant for this page.
@@ -48,7 +44,6 @@ export class Link {
     }
     if (frame.client !== this.client || frame.serial <= this.seen) return false;
     Object.assign(this, { isGreeted: true, seen: frame.serial, acknowledged: frame.acknowledged, isPending: frame.pending });
-    this.log = this.log.filter(([number]) => number > frame.stored);
     this.flush();
     return true;
   }

@@ -3,7 +3,7 @@
 
 import { watchControls, watchKeys } from "./inputs.js";
 import { Link } from "./link.js";
-import { CONFIG, Plane } from "./plane.js";
+import { CONFIG, Plane, decode } from "./plane.js";
 import { watchChart, watchMap, watchPad } from "./pointer.js";
 import { SHELL, TOOLS } from "./shell.js";
 import { Store } from "./store.js";
@@ -54,13 +54,24 @@ class Canvas {
 
   receive(frame) {
     if (!this.link.accept(frame)) return;
+    const decoded = Promise.all([...(frame.parts.map_images ?? []), ...(frame.parts.twin_images ?? [])].map(decode));
+    this.queue = Promise.all([this.queue, decoded]).then(() => this.take(frame));
+  }
+
+  take(frame) {
     Object.assign(this.parts, frame.parts);
+    this.frame = frame;
     const { saved_head, saved_tail, state, box } = this.parts;
     if (frame.parts.saved_head || frame.parts.saved_tail) this.store.keep(saved_head + saved_tail);
-    if (state && !this.link.awaits(({ name }) => name === "k")) this.k = state.k;
-    if (box && !this.link.awaits(({ type }) => type === "view")) this.plane.box = box;
-    this.progress = frame.progress;
+    this.link.forget(frame.stored);
+    if (state && !this.awaits(({ name }) => name === "k")) this.k = state.k;
+    if (box && !this.awaits(({ type }) => type === "view")) this.plane.box = box;
     this.drawSoon();
+  }
+
+  // Whether a gesture of this kind is newer than the picture, which must then not undo it on screen.
+  awaits(test) {
+    return this.link.log.some(([number, gesture]) => number > this.frame.acknowledged && test(gesture));
   }
 
   look(box) {
@@ -113,7 +124,7 @@ class Canvas {
   }
 
   draw() {
-    const { parts, plane, twin, root, link } = this;
+    const { parts, plane, twin, root, link, frame } = this;
     const { board, lens, points } = parts.state;
     Object.assign(root.dataset, { board, lens });
     this.drawText();
@@ -121,7 +132,7 @@ class Canvas {
     this.drawK();
     this.drawFields();
     const ghost = this.find(".knn-ghost");
-    if (!this.isHolding && !link.awaits(({ stroke }) => stroke === Number(ghost.dataset.stroke))) {
+    if (!this.isHolding && !this.awaits(({ stroke }) => stroke === Number(ghost.dataset.stroke))) {
       [plane.isQueryHeld, ghost.dataset.kind] = [false, ""];
     }
     twin.box = plane.box;
@@ -131,11 +142,11 @@ class Canvas {
     for (const name of ["histogram", "chart"]) this.drawChart(name);
     for (const name of ["undo", "redo"]) this.find(`#knn-${name}`).setAttribute("aria-disabled", !parts.history[name]);
     for (const button of root.querySelectorAll("[data-save]")) button.disabled = !parts[button.dataset.save];
-    Object.assign(this.find("progress"), { hidden: this.progress >= 1, value: this.progress });
+    Object.assign(this.find("progress"), { hidden: frame.progress >= 1, value: frame.progress });
     const screen = this.screen();
     if (JSON.stringify(screen) !== JSON.stringify(this.reportedScreen)) link.report({ type: "resize" }, true);
     this.reportedScreen = screen;
-    Object.assign(plane.element.dataset, { points, frame: link.seen, idle: link.isIdle && !link.isPending });
+    Object.assign(plane.element.dataset, { points, frame: frame.serial, idle: frame.acknowledged >= link.count && !frame.pending });
   }
 
   drawText() {
@@ -188,7 +199,7 @@ class Canvas {
     }
     holder.querySelectorAll("input").forEach((input, i) => {
       const isBeingTyped = input === document.activeElement && input.shownValue === fields[i].value;
-      if (!isBeingTyped && !this.link.awaits(({ type }) => type === "type")) input.value = input.shownValue = fields[i].value;
+      if (!isBeingTyped && !this.awaits(({ type }) => type === "type")) input.value = input.shownValue = fields[i].value;
     });
   }
 

@@ -1,7 +1,13 @@
-// One map: two Plotly plots, one over the other, so that moving the query redraws no points.
+// One map in three sheets (regions, points, query), so that a change to one redraws no other.
 
 const MARGIN = { l: 50, r: 6, t: 4, b: 38 };
 export const CONFIG = { staticPlot: true, typesetMath: false };
+
+// An image is decoded before it is shown, or the map would blink.
+export async function decode(image) {
+  image.element = Object.assign(new Image(), { src: image.source, alt: "" });
+  await image.element.decode().catch(() => {});
+}
 
 export class Plane {
   box = [0, 1, 0, 1];
@@ -10,7 +16,7 @@ export class Plane {
 
   constructor(element) {
     this.element = element;
-    [this.base, this.overlay] = element.children;
+    [this.layers, this.base, this.overlay] = element.children;
   }
 
   get margin() {
@@ -87,9 +93,8 @@ export class Plane {
     const { figure, images, query, drawn, isQueryHeld } = this;
     const frame = [...this.box, ...this.size].join();
     const hasMoved = frame !== drawn.frame;
-    if (hasMoved || figure !== drawn.figure || images !== drawn.images) {
-      Plotly.react(this.base, figure.data, { ...this.layout(), images }, CONFIG);
-    }
+    if (hasMoved || images !== drawn.images) this.drawLayers();
+    if (hasMoved || figure !== drawn.figure) Plotly.react(this.base, figure.data, this.layout(), CONFIG);
     if (hasMoved || query !== drawn.query || isQueryHeld !== drawn.isQueryHeld) {
       const bare = this.layout();
       bare.xaxis.visible = bare.yaxis.visible = false;
@@ -98,7 +103,19 @@ export class Plane {
     this.drawn = { frame, figure, images, query, isQueryHeld };
   }
 
+  drawLayers() {
+    const { l, r, t, b } = this.margin;
+    const [wide, high] = this.grain;
+    this.layers.style.inset = `${t}px ${r}px ${b}px ${l}px`;
+    this.layers.replaceChildren(...this.images.map(({ element, x, y, sizex, sizey }) => {
+      const [left, top] = this.pixelAt([x, y]);
+      element.style.cssText = `left:${left - l}px;top:${top - t}px;width:${sizex / wide}px;height:${sizey / high}px`;
+      return element;
+    }));
+  }
+
   whole() {
-    return { data: [...this.figure.data, ...this.query], layout: { ...this.layout(), images: this.images } };
+    const images = this.images.map(({ element, ...image }) => image);
+    return { data: [...this.figure.data, ...this.query], layout: { ...this.layout(), images } };
   }
 }

@@ -44,7 +44,7 @@ const tool = ([id, [name, key, hint]]) =>
 const action = (name, label, attributes) =>
   `<button type="button" id="knn-${name}" aria-label="${label}" title="${label}" ${attributes}>${icon(name)}</button>`;
 const press = (name, label) => action(name, label, `data-gesture='{"type":"press","button":"${name}"}'`);
-const plots = `<div class="knn-base"></div><div class="knn-overlay"></div>`;
+const plots = `<div class="knn-layers"></div><div class="knn-base"></div><div class="knn-overlay"></div>`;
 const saver = (what) => ["png", "svg"].map((format) =>
   `<button type="button" data-save="${what}" data-format="${format}">${what === "map" ? "Map" : "Chart"} as ${format.toUpperCase()}</button>`);
 
@@ -73,7 +73,7 @@ export const SHELL = `
     <div class="knn-message" data-part="message" role="alert"></div>
   </div>
   <div class="knn-foot">
-    <p class="knn-note"><span data-part="note"></span> <span class="knn-hint"></span></p>
+    <p class="knn-note" data-part="note"></p><p class="knn-note knn-hint"></p>
     <progress max="1" aria-label="Still working" hidden></progress>
   </div>
 </div>

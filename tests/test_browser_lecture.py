@@ -1,0 +1,159 @@
+"""Uploads, lessons, links, exports, the command and accessibility, in real Chromium."""
+
+import os
+import sys
+
+import psutil
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.browser import ROOT, Server
+
+NAMES = ["<b>x</b>", "$a$", "![](x)", "=1+1"]
+TABLE = f"{NAMES[0]};{NAMES[1]};class\n" + "".join(f"{i % 7},5;{i * 3 % 11},25;{NAMES[2 + i % 2]}\n" for i in range(30))
+
+
+def upload(lab, content, name="mine.csv"):
+    lab.page.locator("[type=file]").set_input_files(
+        {"name": name, "mimeType": "text/plain", "buffer": content.encode()}
+    )
+
+
+def downloaded(lab, name):
+    with lab.page.expect_download() as download:
+        lab.button(name).click()
+    return download.value.path()
+
+
+def test_an_upload_stays_text_and_can_be_undone(visit):
+    lab = visit().pick("Data", "Your own table")
+    upload(lab, "only,a,header\n")
+    expect(lab.page.locator(".st-key-problem")).to_be_visible()
+    assert len(lab.points) == 200
+    upload(lab, TABLE)
+    lab.button("Use this table").click()
+    lab.settle(30)
+    for name in NAMES:
+        expect(lab.page.locator(".knn-main")).to_contain_text(name)
+    lab.page.reload()
+    lab.settle(30).pick("Data", "Moons").button("Undo").click()
+    lab.settle(30)
+    expect(lab.page.get_by_role("combobox", name="Data")).to_have_value("mine.csv")
+
+
+def test_points_can_be_edited_in_a_table(visit):
+    lab = visit()
+    lab.button("Edit").click()
+    grid = lab.page.get_by_test_id("data-grid-canvas")
+    lab.page.wait_for_timeout(800)
+    box = grid.bounding_box()
+    lab.page.mouse.dblclick(box["x"] + 100, box["y"] + 50, delay=60)
+    lab.page.locator(".gdg-input").fill("4.75")
+    lab.page.keyboard.press("Enter")
+    lab.page.wait_for_timeout(800)
+    assert 4.75 in [x for x, _ in lab.changed(lab.button("Apply").click).points]
+
+
+def test_a_lesson_turns_by_key_and_gives_the_work_back(visit):
+    lab = visit()
+    lab.click(4, 4)
+    lab.settle(201).page.goto(lab.page.url + "?lesson=3")
+    banner = lab.settle().page.locator(".knn-lesson")
+    expect(banner).to_contain_text("Lesson 3")
+    for key, place in (("PageDown", "2 of"), ("ArrowRight", "3 of"), ("PageUp", "2 of")):
+        lab.page.keyboard.press(key)
+        expect(banner).to_contain_text(place)
+    lab.button("Leave").click()
+    assert len(lab.settle(201).points) == 201
+
+
+def test_a_lesson_of_ones_own_is_saved_and_loaded(visit):
+    lab = visit()
+    lab.page.get_by_text("Make a lesson").click()
+    for number, caption in enumerate(["First <b>scene</b>", "Second"], start=1):
+        lab.set_k(number).page.get_by_label("Caption for the scene").fill(caption)
+        lab.changed(lab.button("Add this scene").click)
+    file = downloaded(lab, "Save").read_text(encoding="utf-8")
+    guest = visit()
+    guest.button("Share").click()
+    upload(guest, file, "lesson.knn.json")
+    expect(guest.page.locator(".knn-lesson")).to_contain_text("First <b>scene</b>")
+    guest.button("Next").click()
+    assert guest.settle().k == 2
+
+
+def test_a_link_brings_back_the_scene_and_is_opened_once(visit):
+    lab = visit().set_k(3)
+    lab.click(4, 4)
+    lab.settle(201).button("Share").click()
+    guest = visit(url=lab.page.locator("[role=dialog] code").inner_text())
+    assert (guest.points, guest.verdict, guest.view) == (lab.points, lab.verdict, lab.view)
+    guest.click(-4, 4)
+    guest.settle(202).page.reload()
+    assert len(guest.settle().points) == 202
+
+
+def test_figures_are_saved_as_png_and_svg(visit):
+    lab = visit()
+    lab.button("Save a figure").click()
+    picture = Image.open(downloaded(lab, "Map as PNG"))
+    assert len(picture.getcolors(10**6)) > 50
+    lab.button("Save a figure").click()
+    assert "<path" in downloaded(lab, "Chart as SVG").read_text(encoding="utf-8")
+
+
+def test_a_digit_is_drawn_with_the_mouse(visit):
+    lab = visit().pick("Data", "Digits")
+    pad = lab.page.locator(".knn-pad").bounding_box()
+    lab.page.mouse.move(pad["x"] + pad["width"] / 2, pad["y"] + 8)
+    lab.page.mouse.down()
+    lab.page.mouse.move(pad["x"] + pad["width"] / 2, pad["y"] + pad["height"] - 8, steps=6)
+    lab.page.mouse.up()
+    assert lab.settle().verdict.startswith("1 wins")
+
+
+def test_presentation_mode_tucks_the_controls_away(visit):
+    lab = visit()
+    lab.page.keyboard.press("p")
+    expect(lab.page.get_by_test_id("stSidebar")).to_be_hidden()
+    expect(lab.page.locator(".knn-chart")).to_be_in_viewport(ratio=1)
+    lab.page.keyboard.press("?")
+    expect(lab.page.get_by_text("Choose a class")).to_be_visible()
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_no_serious_fault(visit, scheme):
+    lab = visit(color_scheme=scheme)
+    screens = [
+        lambda: lab,
+        lambda: lab.pick("Look inside", "Step through"),
+        lambda: lab.pick("Look inside", "Compare").pick("Data", "Hills"),
+        lambda: lab.pick("Data", "black and white"),
+        lambda: lab.pick("Data", "bit strings").changed(lab.button("Use these strings").click),
+        lambda: visit("?lesson=1", color_scheme=scheme),
+    ]
+    for show in screens:
+        found = Axe().run(show().page, context=".knn-lab").response["violations"]
+        assert not [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
+
+
+@pytest.mark.parametrize("options", [[], ["--classroom", "--address", "127.0.0.1"]])
+def test_the_command_starts_the_same_page_from_anywhere(visit, tmp_path, options):
+    """KNN_LAB_COMMAND names an installed command to try in place of this checkout's."""
+    here = [
+        sys.executable,
+        "-c",
+        f"import sys; sys.path.insert(0, {str(ROOT)!r}); import knn_lab.ui.command as c; c.main()",
+    ]
+    command = [os.environ["KNN_LAB_COMMAND"]] if "KNN_LAB_COMMAND" in os.environ else here
+    with Server([*command, *options], cwd=tmp_path) as server:
+        lab = visit(url=server.url).settle(200)
+        processes = [psutil.Process(server.process.pid), *psutil.Process(server.process.pid).children(True)]
+        assert {c.laddr.ip for p in processes for c in p.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
+        expect(lab.button("Draw")).to_have_css("border-top-color", "rgb(47, 85, 200)")
+        assert (f"anyone on this network can open {server.url[:-1]}" in server.output) == bool(options)
+        if options:
+            lab.button("Invite the class").click()
+            expect(lab.page.locator("[role=dialog] img")).to_be_visible()

@@ -1,0 +1,178 @@
+"""Links, files and exports bring back what went in, and damage gets a message."""
+
+import base64
+import io
+import json
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec import structs
+
+from knn_lab import leave_one_out, read_table
+from knn_lab.data.dataset import from_table
+from knn_lab.figures.picture import picture
+from knn_lab.figures.style import Screen
+from knn_lab.scene import edits, saved, takeaway
+from knn_lab.scene.saved import Work
+from knn_lab.scene.study import Study
+from tests.scenes import bundled, drawn, generated, uploaded
+
+FROZEN = Path(__file__).with_name("format-1.knn.json").read_text(encoding="utf-8")
+# What format 1 means by a field that is left out.
+DEFAULTS = {
+    "k": 7,
+    "metric": "euclidean",
+    "p": 3.0,
+    "weights": "uniform",
+    "ties": "nearest",
+    "scale": "none",
+    "data": None,
+    "query": (0.0, 0.0),
+    "view": (-5.0, 5.0, -5.0, 5.0),
+    "used": (0, 1),
+    "axes": (0, 1),
+    "hidden": None,
+    "regions": "solid",
+    "mark_ties": False,
+    "truth": False,
+    "line": False,
+    "as_map": False,
+    "conceal": False,
+    "lens": "none",
+    "step": 0,
+    "pinned": None,
+    "test_share": 0.0,
+    "split_seed": 1,
+    "show_test": False,
+    "curves": ("loo",),
+    "folds": 5,
+    "as_error": False,
+    "inverse_k": False,
+    "scores": False,
+    "stretch": 1.0,
+    "noise_features": 0,
+    "starved": 0,
+    "starved_share": 1.0,
+}
+AWKWARD = "=1+1,$a$,class\n" + "".join(f"{i % 5}.5,{i * 7 % 11}.1,{['=A1', '![](x)'][i % 2]}\n" for i in range(12))
+SCENES = [
+    generated("moons", {"metric": "minkowski", "p": 1.5, "weights": "distance", "stretch": 10, "scale": "minmax"}),
+    generated("wave", {"test_share": 0.2}),
+    generated("hills", {"scale": "whiten", "noise_features": 2}),
+    bundled("wine"),
+    edits.ask_row(bundled("breast_cancer"), 4),
+    uploaded(AWKWARD, k=1),
+]
+
+
+def described(scene):
+    data = {name: np.asarray(value).tolist() for name, value in vars(scene.data).items() if name in ("X", "y")}
+    names = scene.data.origin, scene.data.features, scene.data.target, scene.data.classes, scene.data.categories
+    return structs.asdict(scene) | {"data": (data, names)}
+
+
+@pytest.mark.parametrize("scene", [*SCENES, drawn([]), uploaded("a,b,class\nx,y,P\nq,n,Q\nz,n,Q\n")])
+def test_links_and_files_bring_back_the_exact_scene(scene):
+    assert described(saved.read(saved.write(Work(scene))).scene) == described(scene)
+    assert described(saved.read_link(saved.write_link(Work(scene))).scene) == described(scene)
+
+
+def test_format_1_still_opens_whole():
+    work = saved.read(FROZEN)
+    assert json.loads(saved.write(work)) == json.loads(FROZEN)
+    assert (work.step, work.lesson.steps[1].text) == (1, "Now with Manhattan")
+    assert work.own.data.X.tolist() == [[0.5, 2], [1.5, -1]]
+    assert work.scene.data.X[[0, -1]].tolist() == [[-4.7104, -1.3421], [2.9475, -0.3174]]
+    assert structs.asdict(work.own) | {"data": None} == DEFAULTS
+
+
+def test_300_drawn_points_fit_a_link_and_a_recipe_is_tiny():
+    random = np.random.default_rng(0)
+    points = np.column_stack([random.uniform(-5, 5, (300, 2)).round(3), random.integers(8, size=300)])
+    assert len(saved.write_link(Work(drawn(points)))) < 4_000
+    assert len(saved.write_link(Work(generated("blobs", size=100_000)))) < 400
+    assert saved.write_link(Work(edits.move(generated("blobs", size=5_000), 0, (0, 0)))) is None
+
+
+def packed(content):
+    return base64.urlsafe_b64encode(zlib.compress(content, 9)).decode()
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("é", "damaged"),
+        (packed(FROZEN.encode())[:-20], "cut short"),
+        ("A" * (saved.MAX_LINK_LENGTH + 1), "limit"),
+        (packed(b" " * 5_000_000), "limit"),
+        (packed(b'{"knn_lab": 2, "other": 1}'), "newer"),
+        (packed(b'{"a":' + b"[" * 100_000), "damaged"),
+        (packed(FROZEN.replace('"size": 60', '"size": 100001').encode()), "size"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_link_names_its_cause(code, message):
+    with pytest.raises(ValueError, match=message):
+        saved.read_link(code)
+
+
+def slots(node):
+    keys = list(node) if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else []
+    return [slot for key in keys for slot in [(node, key), *slots(node[key])]]
+
+
+JUNK = [None, True, -1, 0, 1, 3, 2**70, 0.5, 1e99, -1e300, "", "own", "hamming", "digits", [], [0], [[]], {}, "gone"]
+
+
+@settings(max_examples=600)
+@given(st.lists(st.tuples(st.integers(0, 10_000), st.sampled_from(JUNK)), min_size=1, max_size=2))
+def test_a_mangled_form_is_refused_or_draws(changes):
+    form = json.loads(FROZEN)
+    for place, junk in changes:
+        node, key = (found := slots(form))[place % len(found)]
+        node[key] = json.loads(json.dumps(junk))
+        if junk == "gone":
+            del node[key]
+    try:
+        work = saved.read(json.dumps(form))
+    except ValueError as error:
+        assert "scene" in str(error)
+    else:
+        assert all(picture(Study(scene), Screen())["state"] for scene in (work.scene, work.own) if scene)
+
+
+@given(st.integers(0, len(FROZEN) - 3), st.binary(max_size=4))
+def test_a_cut_file_is_refused(end, tail):
+    with pytest.raises(ValueError, match="damaged"):
+        saved.read(FROZEN.encode()[:end] + tail)
+
+
+@pytest.mark.parametrize("scene", [*SCENES, bundled("digits"), uploaded("a,b,class\nx,y,P\nq,n,Q\nz,n,Q\n")])
+def test_csv_reads_back_the_same(scene):
+    text, data = takeaway.points_csv(scene.data), scene.data
+    again = from_table(read_table(io.BytesIO(text.encode())), "")
+    assert (again.features, again.target, again.X.tolist()) == (data.features, data.target, data.X.tolist())
+    assert takeaway.labels_of(again, again.y).tolist() == takeaway.labels_of(data, data.y).tolist()
+    assert not any(cell.strip('"').startswith("=") for line in text.splitlines() for cell in line.split(","))
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_the_script_reproduces_the_scene(scene, capsys):
+    study = Study(scene)
+    exec(takeaway.script(study), {})
+    prediction, score = (line.split(": ")[1] for line in capsys.readouterr().out.splitlines())
+    answer = study.verdict.answer
+    assert (
+        prediction == scene.data.classes[answer] if scene.data.classes else float(prediction) == pytest.approx(answer)
+    )
+    assert float(score) == pytest.approx(leave_one_out(study.model, scene.k)[-1])
+
+
+def test_the_check_explains_each_difference():
+    assert "1,000 of 1,000" in takeaway.check_with_scikit_learn(Study(generated("moons", classes=2)))
+    report = takeaway.check_with_scikit_learn(Study(drawn([(1, 0, 1), (2, 0, 0)], k=2)))
+    assert ("not on yours" in report, "tied vote" in report, "rounding" in report) == (True, True, False)

@@ -1,0 +1,137 @@
+"""A seeded walk over every control, task, data source and lesson. KNN_LAB_WALK sets its length."""
+
+import os
+import random
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from knn_lab import KNNClassifier, KNNRegressor, lessons
+from knn_lab.core import steps
+from knn_lab.figures import words
+from knn_lab.scene.scene import change
+from knn_lab.ui import controls, data_controls
+from tests.scenes import Visitor, uploaded
+from tests.test_page import APP
+
+LENGTH = int(os.environ.get("KNN_LAB_WALK", 150))
+SECTIONS = ("Map", "Evaluate", "Break it", "Make a lesson", "adjust", "features")
+UPLOADS = [
+    "a,b,c,class\n" + "".join(f"{'xyz'[i % 3]},{'pq'[i % 2]},{'uv'[i // 9]},{'AB'[i % 5 > 1]}\n" for i in range(18)),
+    "size,class\n" + "".join(f"{i * 7 % 10}.5,{'ABC'[i % 3]}\n" for i in range(20)),
+    "a,b,c,class\n" + "".join(f"{i % 2},{i // 2 % 2},{i // 4 % 2},{'AB'[i % 3 > 0]}\n" for i in range(16)),
+]
+
+
+def gesture(visitor, dice):
+    left, right, bottom, top = visitor.parts.get("box") or (0, 1, 0, 1)
+    size = np.array([right - left, top - bottom])
+    at, to = ((dice.uniform(left, right), dice.uniform(bottom, top)) for _ in range(2))
+    kind = dice.choice(["add", "spray", "erase", "relabel", "query", "move", "view", "k", "k", "press", "paint"])
+    if kind == "view":
+        visitor.do("view", box=(at[0], at[0] + size[0].item(), at[1] - size[1].item() / 2, at[1]))
+    elif kind == "k":
+        name, values = dice.choice([("k", [1, 2, 3, 4, 7, 30, 150, 5000]), ("step", range(4))])
+        visitor.do("set", name=name, value=dice.choice(values))
+    elif kind == "press":
+        visitor.press(dice.choice(["clear", "fit", "fit", "next", "next", "back", "leave", "leave", "undo", "redo"]))
+    elif kind == "paint":
+        visitor.do("paint", at=(dice.random(), dice.random()))
+    elif visitor.lab.scene.board == "map":
+        more = {"move": {"to": to, "stroke": visitor.count}, "query": {"is_click": True}}.get(kind, {})
+        visitor.do(kind, at=at, reach=(size / 9).tolist(), target=dice.randrange(2), **more)
+    else:
+        visitor.do("type", feature=dice.choice(visitor.lab.scene.used), value=dice.randrange(2))
+
+
+def operate(app, dice):
+    kinds = ("selectbox", "button_group", "toggle", "select_slider", "slider", "number_input", "multiselect", "button")
+    widgets = [w for kind in kinds for w in getattr(app.sidebar, kind) if not w.disabled]
+    if not widgets:
+        return
+    widget = dice.choice(widgets + [w for w in widgets if w.label in ("Data", "Look inside")] * 2)
+    if widget.type == "button":
+        widget.click()
+    elif widget.type == "toggle":
+        widget.set_value(not widget.value)
+    elif widget.type in ("slider", "number_input"):
+        kind = float if isinstance(widget.value, float) else int
+        widget.set_value(kind(dice.uniform(widget.min, min(widget.max or 8, 8))))
+    else:
+        widget.set_value(chosen(widget, dice))
+
+
+def chosen(widget, dice):
+    """AppTest lists options by their labels, so values are found among those that the lab uses."""
+    numbers = [0, 0.02, 0.05, 0.1, 0.2, 0.25, 0.3, 1 / 3, 0.5, *range(1, 64), 100, 200, 300, 500, 1000]
+    names = [*words.METRICS, *words.SCALES, *controls.LENSES, *data_controls.SOURCES, "own", "uniform", "distance"]
+    names += ["nearest", "lowest", "solid", "shares", "hidden", "loo", "training", "folds"]
+    options = {}
+    for value in numbers + names:
+        try:
+            if (label := widget.format_func(value)) in widget.options:
+                options.setdefault(label, value)
+        except (KeyError, ValueError, TypeError, ZeroDivisionError):
+            continue
+    values = list(options.values())
+    return (
+        dice.sample(values, dice.randint(0, min(len(values), 4)))
+        if isinstance(widget.value, list)
+        else dice.choice(values)
+    )
+
+
+def check_the_verdict(visitor):
+    study, scene = visitor.lab.study, visitor.lab.scene
+    if not len(study.voters) or scene.conceal or study.lens == "steps":
+        return
+    X, y = study.sample.X, study.sample.y
+    kind = KNNClassifier if scene.data.classes else KNNRegressor
+    learned = kind(metric=scene.metric, scale=scene.scale).fit(X[study.sample.train], y[study.sample.train])
+    distances = steps.measure(
+        learned.prepare([study.query])[0], learned.prepare(X[study.voters]), scene.metric, scene.p
+    )
+    distances, order = steps.keep(*steps.rank(distances), scene.k)
+    votes, targets = steps.weigh(distances, scene.weights, learned.eps), y[study.voters][order]
+    assert study.verdict.rows.tolist() == study.voters[order].tolist()
+    if scene.data.classes:
+        winner = steps.elect(steps.tally(targets, votes, len(scene.data.classes)), targets, scene.ties)
+        assert visitor.parts["html:verdict"].startswith(f"{scene.data.classes[winner]} wins")
+    else:
+        assert study.verdict.answer == pytest.approx(np.average(targets, weights=votes))
+        assert words.number(study.verdict.answer) in visitor.parts["html:verdict"]
+
+
+def test_a_random_walk(caplog):
+    dice, visitor = random.Random(int(os.environ.get("KNN_LAB_SEED", 0))), Visitor()
+    lab, app = visitor.lab, AppTest.from_file(APP, default_timeout=120)
+    app.session_state.channel = visitor.channel
+
+    def run():
+        for section in SECTIONS:
+            app.session_state[section] = True
+        app.run()
+        assert not app.exception
+
+    for _ in range(LENGTH):
+        history, before, steps_back, roll = lab.history, lab.scene, list(lab.history.past), dice.random()
+        if roll < 0.03:
+            lab.give(dice.randint(1, len(lessons.titles())))
+        elif roll < 0.05:
+            history.do(uploaded(dice.choice(UPLOADS)))
+        elif roll < 0.5:
+            gesture(visitor, dice)
+        else:
+            run()
+            operate(app, dice)
+            run()
+        visitor.do("rest")
+        assert not [record for record in caplog.records if record.exc_info]
+        check_the_verdict(visitor)
+        if lab.history is history and history.past and history.past[-1:] != steps_back[-1:] and not history.future:
+            after = lab.scene
+            history.undo()
+            assert change(lab.scene, view=before.view) == before
+            history.redo()
+            assert lab.scene == after
