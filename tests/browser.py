@@ -95,7 +95,7 @@ class Lab:
         """Where Plotly itself draws this place, in the page."""
         return self.page.evaluate(
             """([x, y]) => {
-              const plot = document.querySelector('.knn-map .knn-base'), { xaxis, yaxis } = plot._fullLayout;
+              const plot = document.querySelector('.knn-map .knn-axes'), { xaxis, yaxis } = plot._fullLayout;
               const { left, top } = plot.getBoundingClientRect();
               return [left + xaxis._offset + xaxis.l2p(x), top + yaxis._offset + yaxis.l2p(y)];
             }""",
@@ -125,7 +125,7 @@ class Lab:
 
     @property
     def points(self):
-        traces = self.page.evaluate("document.querySelector('.knn-map .knn-base').data")
+        traces = self.page.evaluate("document.querySelector('.knn-map').traces")
         return sorted(place for t in traces if t.get("meta") == "points" for place in zip(t["x"], t["y"], strict=True))
 
     @property
@@ -135,7 +135,7 @@ class Lab:
     @property
     def view(self):
         return self.page.evaluate(
-            "['xaxis', 'yaxis'].flatMap((a) => document.querySelector('.knn-map .knn-base').layout[a].range)"
+            "['xaxis', 'yaxis'].flatMap((a) => document.querySelector('.knn-map .knn-axes').layout[a].range)"
         )
 
     @property

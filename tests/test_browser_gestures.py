@@ -1,8 +1,12 @@
 """Mouse, touch and keyboard on the map, in real Chromium."""
 
+import io
+
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
+from knn_lab.figures.style import colour, rgb
 from tests.browser import Server
 
 PIXEL = 0.02  # in the opening view's units
@@ -33,6 +37,9 @@ def test_click_drag_and_undo(visit):
     lab = empty(visit())
     lab.click(2.5, -1.25)
     assert lab.settle(1).points[0] == pytest.approx((2.5, -1.25), abs=PIXEL)
+    x, y = lab.pixel(2.5, -1.25)
+    painted = Image.open(io.BytesIO(lab.page.screenshot())).convert("RGB")
+    assert {painted.getpixel((x + dx, y + dy)) for dx in (-3, 3) for dy in (-3, 3)} == {tuple(rgb(colour(0)))}
     assert lab.drag((2.5, -1.25), (-3, 3)).points[0] == pytest.approx((-3, 3), abs=PIXEL)
     assert lab.drag(lab.query, (1, 2)).query == pytest.approx([1, 2], abs=PIXEL)
     lab.page.keyboard.press("Control+z")

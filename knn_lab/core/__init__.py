@@ -1,1 +1,1 @@
-"""The algorithm on arrays, with NumPy and SciPy alone. Start reading at `steps`."""
+"""The algorithm on arrays. Start reading at `steps`."""

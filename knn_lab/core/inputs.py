@@ -27,7 +27,7 @@ class Features:
         if allow_text and table.dtype.kind in "OSU":
             self.codes = [{word: code for code, word in enumerate(set(_words(c)))} for c in table.T]
         self.points = self._numbers(table, "X").copy()
-        if 0 < np.abs(self.points).max() < SMALLEST_RANGE:
+        if np.abs(self.points[-1]).max() < SMALLEST_RANGE and 0 < np.abs(self.points).max() < SMALLEST_RANGE:
             raise ValueError(f"All of X is below {SMALLEST_RANGE:g} in size. Use a smaller unit.")
 
     def read(self, Q: Any) -> Array:
@@ -79,7 +79,9 @@ def as_numbers(values: Any, name: str, hint: str = "") -> Array:
         numbers = np.asarray(values, dtype=float, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold numbers only ({error}).{hint}") from None
-    if numbers.size and not -LARGEST <= numbers.min() <= numbers.max() <= LARGEST:
+    flat = numbers.ravel()
+    is_modest = np.einsum("i,i", flat, flat) <= LARGEST**2  # One pass clears nearly every table.
+    if not is_modest and not -LARGEST <= flat.min() <= flat.max() <= LARGEST:
         place = tuple(np.argwhere(~(np.abs(np.atleast_1d(numbers)) <= LARGEST))[0])
         value = np.atleast_1d(numbers)[place]
         what = "a missing value (NaN)" if np.isnan(value) else f"{value:g}, beyond the limit of {LARGEST:g},"

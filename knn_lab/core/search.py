@@ -42,17 +42,16 @@ class Search:
             parts = chunks(len(queries), width + 10, max(4e4, len(queries) * (width + 10) / 32))
         else:
             find = lister.from_scan
-            parts = chunks(len(queries), count + 4 * width * features, 1e6)
+            parts = chunks(len(queries), count + width * features, 4e5 + 2 * count * features)
 
         def settle(part: slice) -> None:
             found, candidates, floor = find(queries[part], width)
+            is_close = found[:, 1:] * (1 - 2 * SAME_DISTANCE) <= found[:, :-1]
+            if is_close.any():
+                tied = np.unique(np.flatnonzero(is_close) // is_close.shape[1])
+                found[tied], candidates[tied] = _rank_rows(found[tied], candidates[tied])
             # A run of equal distances can reach this far beyond the k-th.
             is_open[part] = floor <= found[:, k - 1] * (1 + SAME_DISTANCE * (found.shape[1] + 2))
-            head = found[:, : k + 1]
-            is_close = head[:, 1:] * (1 - 2 * SAME_DISTANCE) <= head[:, :-1]
-            if is_close.any():
-                tied = np.flatnonzero(is_close.any(axis=1))
-                found[tied], candidates[tied] = _rank_rows(found[tied], candidates[tied])
             distances[part], rows[part] = keep(found, candidates, k)
 
         in_parallel(settle, parts)

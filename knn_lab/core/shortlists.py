@@ -11,13 +11,14 @@ import numpy as np
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
-from knn_lab.core.steps import Array, Metric, direction, measure
+from knn_lab.core.steps import SAME_DISTANCE, Array, Metric, direction, measure
 
 POWERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
+HUGE = 1e30  # Squared lengths between 1 / HUGE and HUGE are safe in single precision.
 
 
 class Shortlist(NamedTuple):
-    distances: Array  # (queries, width), nearest first
+    distances: Array  # (queries, width), nearest first but for rounding
     rows: Array  # (queries, width)
     floor: Array  # (queries,)
 
@@ -35,13 +36,13 @@ class Shortlister:
     def prefers_tree(self, queries: int, width: int) -> bool:
         """A k-d tree repays its building only with enough queries, few features and short lists."""
         count, features = self.points.shape
-        if self.power is None or width * 3 > count:
+        if self.power is None or width * 3 > count or (self.power not in POWERS.values() and features > 4):
             return False
-        if self.power not in POWERS.values() and features > 4:
+        if self.power == 2 and count <= 400:  # So few points are quicker to scan than to look up.
             return False
-        is_worth_building = queries > 24 or "_tree" in vars(self)
-        reach = 2.0**features * (width + 10) * (1.5 if self.power == 2 else 0.2)
-        return is_worth_building and (features <= 3 or reach < count)
+        is_worth_building = queries > (120 if self.power == 2 else 40) or "_tree" in vars(self)
+        points_visited = 2.0**features * (width + 10) * (4 if self.power == 2 else 1)
+        return is_worth_building and (features <= 3 or points_visited < count)
 
     def from_tree(self, queries: Array, width: int) -> Shortlist:
         assert self.power is not None
@@ -59,7 +60,7 @@ class Shortlister:
         if width >= len(self.points):
             every_row = np.broadcast_to(np.arange(len(self.points)), (len(queries), len(self.points)))
             return self._measured(queries, every_row, np.full(len(queries), np.inf))
-        if self.uses_products(len(queries)):
+        if self._has_products(len(queries)):
             return self._from_products(queries, width)
         if self.power in POWERS.values():
             distances = cdist(queries, self.points, "minkowski", p=self.power)
@@ -67,28 +68,33 @@ class Shortlister:
             distances = np.rint(cdist(queries, self.points, "hamming") * self.points.shape[1])
         else:
             distances = np.array([measure(query, self.points, self.metric, self.p) for query in queries])
-        distances, rows = _nearest_first(*_smallest(distances, width))
+        distances, rows = _smallest(distances, width)
         return Shortlist(distances, rows, distances[:, -1])
 
-    def uses_products(self, queries: int) -> bool:
-        if self.metric == "hamming":
-            return queries > 8 and self._is_binary
-        return self.metric == "cosine" or (self.power == 2 and (queries > 8 or "_factors" in vars(self)))
+    def _has_products(self, queries: int) -> bool:
+        is_worth_preparing = queries > 8 or "_factors" in vars(self) or self.metric == "cosine"
+        is_euclidean = self.power == 2 or self.metric == "cosine" or (self.metric == "hamming" and self._is_binary)
+        return is_worth_preparing and is_euclidean and self._factors is not None
 
     def _from_products(self, queries: Array, width: int) -> Shortlist:
-        """|q - x|² = |q|² - 2 q·x + |x|²: one matrix product, in single precision, for all pairs."""
-        centre, unit, factors = self._factors
-        centred = (self._as_euclidean(queries, zero_at=-1) - centre) / unit
-        lengths = np.einsum("ij,ij->i", centred, centred)
-        padded = np.ones((len(queries), len(factors)), dtype=np.float32)
-        padded[:, :-1] = centred.clip(-1e15, 1e15)
-        scores, rows = _smallest(padded @ factors, width + 2)
+        """|q - x|² = |x|² - 2 x·q + |q|²: one matrix product, at low precision, for all pairs."""
+        assert self._factors
+        centre, factors = self._factors
+        terms = _terms(self._as_euclidean(queries, zero_at=-1), centre, factors.dtype, length_at=-1)
+        lengths = terms[:, -1].astype(float)
+        terms[~(lengths < HUGE)] = 0  # Such a query gets a floor of 0, and so a longer list.
+        terms[:, :-2] *= -2
+        scores, rows = _smallest(terms @ factors.T, width)
         # Rounding is within error * (|q| + |x|)², and |x| is at most |q| plus the distance.
-        error = (len(factors) + 4) * 2.0**-23
-        squared = (scores.max(axis=1) + lengths * (1 - 8 * error) - 1e-30) * (1 - 2 * error)
-        squared = np.where(lengths < 1e30, squared.clip(0), 0) * unit**2
-        floor = {"cosine": squared / 2, "hamming": np.ceil(squared)}.get(self.metric, np.sqrt(squared))
-        return self._measured(queries, rows, floor)
+        error = (len(centre) + 6) * float(np.finfo(factors.dtype).eps)
+        squared = np.fmax((scores[:, -1] - 8 * error * lengths - 1 / HUGE) * (1 - 2 * error), 0)
+        if self.metric == "cosine":  # It counts the very smallest distances as 0.
+            return self._measured(queries, rows, squared / 2 * (squared > 4 * SAME_DISTANCE**2))
+        if self.metric == "hamming":
+            return self._measured(queries, rows, np.ceil(squared))
+        gaps = self.points.take(rows, axis=0)
+        gaps -= queries[:, None]
+        return Shortlist(np.sqrt(np.einsum("ijk,ijk->ij", gaps, gaps)), rows, np.sqrt(squared))
 
     def _as_euclidean(self, points: Array, zero_at: int) -> Array:
         """Places whose squared Euclidean distances rise with this metric's."""
@@ -106,33 +112,49 @@ class Shortlister:
 
     @cached_property
     def _tree(self) -> cKDTree:
-        return cKDTree(self.points, balanced_tree=False)
+        return cKDTree(self.points, balanced_tree=False, compact_nodes=False)
 
     @cached_property
     def _is_binary(self) -> bool:
         return bool(((self.points == 0) | (self.points == 1)).all())
 
     @cached_property
-    def _factors(self) -> tuple[Array, float, Array]:
+    def _factors(self) -> tuple[Array, Array] | None:
+        """A centre and the points' terms, unless their squares would overflow or vanish."""
         places = self._as_euclidean(self.points, zero_at=-2)
-        centre = np.median(places[:: len(places) // 32 + 1], axis=0)
-        centred = places - centre
-        lengths = np.einsum("ij,ij->i", centred, centred)
-        unit = float(np.sqrt(lengths.max())) or 1.0
-        factors = np.empty((len(places), places.shape[1] + 1), dtype=np.float32)
-        np.multiply(centred, -2 / unit, out=factors[:, :-1], casting="same_kind")
-        factors[:, -1] = lengths / unit**2
-        return centre, unit, factors.T
+        centre = np.sort(places[:: len(places) // 15 + 1], axis=0)
+        centre = centre[len(centre) // 2]
+        # In few dimensions neighbours are very close, and single precision could not tell them apart.
+        is_crowded = len(places) > 10 ** (1.5 * len(centre))
+        factors = _terms(places, centre, np.dtype(float if is_crowded else np.float32), length_at=-2)
+        return (centre, factors) if 1e10 / HUGE < factors[:, -2].max() < HUGE else None
+
+
+def _terms(places: Array, centre: Array, dtype: np.dtype, length_at: int) -> Array:
+    """Each place from the centre, then its squared length and a 1."""
+    terms = np.empty((len(places), places.shape[1] + 2), dtype)
+    with np.errstate(over="ignore"):
+        centred = np.subtract(places, centre, out=terms[:, :-2], casting="same_kind")
+        terms[:, -2:] = 1
+        terms[:, length_at] = np.einsum("ij,ij->i", centred, centred)
+    return terms
 
 
 def _smallest(scores: Array, width: int) -> tuple[Array, Array]:
-    """Each row's `width` smallest scores and their columns, in no order."""
+    """Each row's `width` smallest scores, smallest first, and their columns. No other is below the last."""
     queries, count = scores.shape
-    width = min(width, count)
+    if scores.dtype == np.float32 and count <= 1024:
+        # Such floats sort as their bits do. With the column in the lowest bits, no argsort is needed.
+        keys, low_bits = scores.view(np.int32), (1 << (count - 1).bit_length()) - 1
+        keys &= ~low_bits
+        keys |= np.arange(count, dtype=np.int32)
+        keys.partition(width - 1)
+        keys = np.sort(keys[:, :width])
+        return (keys & ~low_bits).view(np.float32), (keys & low_bits).astype(np.intp)
     depth = int(np.sqrt(count / width) / 2)
     if depth < 3:
         columns = np.argpartition(scores, width - 1, axis=1)[:, :width]
-        return np.take_along_axis(scores, columns, axis=1), columns
+        return _nearest_first(_pick(scores, columns), columns)
     # They lie in the `width` groups with the smallest minima, which one cheap pass finds.
     groups = count // depth
     minima = scores[:, : groups * depth].reshape(queries, depth, groups).min(axis=1)
@@ -140,11 +162,15 @@ def _smallest(scores: Array, width: int) -> tuple[Array, Array]:
     members = (best[:, None] + groups * np.arange(depth)[:, None]).reshape(queries, -1)
     left_over = np.broadcast_to(np.arange(groups * depth, count), (queries, count - groups * depth))
     columns = np.hstack([members, left_over])
-    chosen = scores.ravel().take(columns + count * np.arange(queries)[:, None])
-    places = np.argpartition(chosen, width - 1, axis=1)[:, :width]
-    return np.take_along_axis(chosen, places, axis=1), np.take_along_axis(columns, places, axis=1)
+    smallest, places = _smallest(_pick(scores, columns), width)
+    return smallest, _pick(columns, places)
 
 
 def _nearest_first(distances: Array, rows: Array) -> tuple[Array, Array]:
     order = np.argsort(distances, axis=1)
-    return np.take_along_axis(distances, order, axis=1), np.take_along_axis(rows, order, axis=1)
+    return _pick(distances, order), _pick(rows, order)
+
+
+def _pick(values: Array, columns: Array) -> Array:
+    """np.take_along_axis for the last of two axes, at a third of the cost."""
+    return values.take(columns + values.shape[1] * np.arange(len(values))[:, None])

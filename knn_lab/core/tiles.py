@@ -55,7 +55,8 @@ class Tiling:
         self._lay_out(xs, ys)
         origin = np.zeros(1, dtype=np.intp)
         batches = [Tiles(0, origin, origin, np.arange(len(self.places) + 1)[None])]
-        while batches and len(batches) < 2 * CORES:
+        # Threads cost more than they save until there is plenty to share out.
+        while batches and (len(batches) < 2 * CORES or sum(tiles.candidates.size for tiles in batches) < BATCH / 4):
             batches = [part for tiles in batches for part in self._split(tiles)]
         in_parallel(self._finish, sorted(batches, key=lambda tiles: -tiles.candidates.size))
         return self.winners[: len(ys), : len(xs)], self.tied[: len(ys), : len(xs)]

@@ -17,7 +17,7 @@ SERIES = {  # name, dash, and the colour's number (or the theme's ink)
     "training": ("Training", "dot", 5),
     "folds": ("k-fold", "dash", 3),
     "test": ("Test", "dashdot", 4),
-    "true": ("True", "longdash", 2),
+    "true": ("True", "solid", 2),
 }
 MAX_VERTICES = 300
 
@@ -49,33 +49,30 @@ def _scores(study: Study, screen: Screen) -> Chart:
         return 1 - values if quantity == "error" else values
 
     axis = _KAxis(study, screen, curves.longest_k(study))
-    traces = []
+    now, traces, notes = min(scene.k, axis.last), [], []
+    title: list[Html] = []
     for name, series in found.items():
         label, dash, number = SERIES[name]
+        label = f"{scene.folds}-fold" if name == "folds" else label
         ink, values = screen.ink if number is None else style.colour(number), shown(series.values)
         if series.spread is not None:
             traces.append(axis.band(values - series.spread, values + series.spread, ink))
-        traces.append(axis.line(values, ink, dash, f"{scene.folds}-fold" if name == "folds" else label))
+        traces.append(axis.line(values, ink, dash, f"{label} {written(values[now - 1])}"))
+        title = title or [tag("h2", f"{label} {quantity} {written(values[now - 1])}")]
     if scene.truth and (population := study.population):
         least = study.memo.get("least error", population, population.least_error)
         floor = np.full(axis.last, 1 - least if quantity == "accuracy" else least)
-        traces.append(
-            axis.line(floor, screen.soft_ink, "dot", f"{'Bayes' if has_classes else 'Noise'} {written(floor[0])}")
-        )
-    title, notes = [tag("h2", f"{quantity[0].upper()}{quantity[1:]} against k")], []
+        label = f"{'Bayes' if has_classes else 'Noise'} {written(floor[0])}"
+        traces.append(axis.line(floor, screen.soft_ink, "dot", label))
     # The test score never has a say in the best k.
-    if judge := next((name for name in ("loo", "folds") if name in found), None):
-        values, best = shown(found[judge].values), curves.best_k(study, found[judge])
-        now = min(scene.k, axis.last)
-        traces += [
-            axis.mark(best, values, "star", style.colour(1), 15),
-            axis.mark(now, values, "circle", screen.ink, 8),
-        ]
-        title = [
-            tag("h2", f"{SERIES[judge][0]} {quantity} {written(values[now - 1])}"),
-            button(f"★ Best k = {best:,}: {written(values[best - 1])}", setting("k", best), id="knn-best"),
-        ]
-        notes.append(words.flat_steps(study))
+    if judge := found.get("loo") or found.get("folds"):
+        values, best = shown(judge.values), curves.best_k(study, judge)
+        traces.append(axis.mark(best, values, "star", style.colour(1), 15))
+        traces.append(axis.mark(now, values, "circle", screen.ink, 8))
+        title.append(button(f"★ Best k = {best:,}: {written(values[best - 1])}", setting("k", best), id="knn-best"))
+        notes.append(words.curve_shape(study, judge.values))
+    if not found:
+        return Chart(note("Working on the curve…" if scene.curves else "Choose a curve under Evaluate."))
     notes += [
         f"{SERIES[name][0]}: estimated from {one.covered:,} of {one.count:,} points."
         for name, one in found.items()
@@ -148,12 +145,14 @@ class _KAxis:
 
 
 def _layout(screen: Screen, x: Figure, y: Figure, keys: int = 0) -> Figure:
-    margin = {"l": 46, "r": 10, "t": 8 if keys < 2 else 28 if keys < 4 else 46, "b": 36}
+    margin = {"l": 46, "r": 10, "t": 8 if keys < 2 else 8 + 19 * ((keys + 1) // 2), "b": 36}
     legend = {
         "orientation": "h",
         "x": -0.12,
         "y": 1,
         "yanchor": "bottom",
+        "entrywidth": 0.5,
+        "entrywidthmode": "fraction",
         "font": {"size": 12 * screen.zoom},
     }
     margins = {side: size * screen.zoom for side, size in margin.items()} | {"autoexpand": False}

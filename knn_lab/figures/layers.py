@@ -58,14 +58,15 @@ def bayes_boundary(population: Population, grid: Grid, stretch: float, flipped: 
     xs, ys = grid.centres()
     joint = population.densities(ys, xs / stretch).mT if flipped else population.densities(xs / stretch, ys)
     # Where points practically never fall, the densities are too small to compare.
-    boundary = edges(joint.argmax(axis=0), both_sides=True) & (joint.max(axis=0) > 1e-12)
-    return inked(boundary * 0.9, grid.box, screen)
+    boundary = edges(joint.argmax(axis=0), both_sides=True)
+    boundary = (boundary | edges(boundary)) & (joint.max(axis=0) > 1e-12)
+    return inked(boundary, grid.box, screen)
 
 
 def borders_overlaid(rasters: tuple[Raster, ...], screen: Screen) -> Figure:
     grid = min((raster.grid for raster in rasters), key=lambda grid: grid.cells)
     crossings = sum(edges(raster.at(grid)).astype(np.uint8) for raster in rasters)
-    return inked(1 - 0.62 ** np.arange(len(rasters) + 1)[crossings], grid.box, screen)
+    return inked((0.55 - 0.55 * 0.5 ** np.arange(len(rasters) + 1))[crossings], grid.box, screen)
 
 
 def edges(labels: Array, both_sides: bool = False) -> Array:

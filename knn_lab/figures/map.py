@@ -159,9 +159,7 @@ class Map:
         looks: list[tuple[Array | slice, Trace]] = []
         if study.data.classes:
             for label in np.unique(targets).tolist():
-                shape = style.symbol(label)
-                size = self.marker_size * style.BULK.get(shape, 1)
-                looks.append((targets == label, {"color": style.colour(label), "symbol": shape + suffix, "size": size}))
+                looks.append((targets == label, {"color": style.colour(label), "symbol": style.symbol(label) + suffix}))
         elif len(rows):
             low, high = style.value_range(study.data.y)
             shades = style.value_colours((targets - low) / (high - low))

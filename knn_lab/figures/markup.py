@@ -36,7 +36,11 @@ def setting(name: str, value: object) -> dict[str, Any]:
 
 
 def class_name(label: int, names: tuple[str, ...]) -> Html:
-    glyph = tag("i", css=f"knn-glyph knn-{style.symbol(label)}", style=f"background:{style.colour(label)}")
+    corners = ",".join(
+        f"{0.5 + x / 1.44:.0%} {0.5 + y / 1.44:.0%}" for x, y in style.SHAPES.get(style.symbol(label), [])
+    )
+    outline = f"polygon({corners})" if corners else "circle(35%)"
+    glyph = tag("i", css="knn-glyph", style=f"background:{style.colour(label)};clip-path:{outline}")
     return tag("span", glyph, tag("span", names[label]), css="knn-class")
 
 

@@ -6,7 +6,7 @@ from knn_lab.figures import boards, charts, layers, panels, words
 from knn_lab.figures.map import Map
 from knn_lab.figures.markup import Html, join, tag
 from knn_lab.figures.query import overlay
-from knn_lab.figures.style import Figure, Screen
+from knn_lab.figures.style import SHAPES, Figure, Screen
 from knn_lab.figures.walkthrough import walkthrough
 from knn_lab.scene import experiments
 from knn_lab.scene.study import Study
@@ -41,7 +41,7 @@ def picture(study: Study, screen: Screen) -> dict[str, Any]:
 
 def _maps(drawn: Map) -> dict[str, Any]:
     study, screen = drawn.study, drawn.screen
-    parts: dict[str, Any] = {"box": drawn.box}
+    parts: dict[str, Any] = {"box": drawn.box, "shapes": SHAPES}
     maps, hatching = {"map": drawn}, []
     if study.twin:
         maps["twin"] = Map(study.twin, screen)

@@ -26,13 +26,17 @@ def overlay(drawn: Map) -> list[Trace]:
         rows = result.rows[:MAX_SPOKES]
         outline = _band(drawn, result) if len(study.axes) == 1 else ball(study, result.distances[-1], drawn.box)
         if outline is not None:
-            fill: Trace = {"fill": "toself", "fillcolor": style.faded(screen.ink, 0.05)}
+            # With many features the ball can cover the whole slice, and a fill would only dim it.
+            fill: Trace = {"fill": "toself", "fillcolor": style.faded(screen.ink, 0.05 * (len(study.query) <= 4))}
             traces.append(style.line(outline.T, style.faded(screen.ink, 0.7), 1.4 * screen.zoom, **fill))
-        traces.append(_spokes(drawn, place, rows, 0.6 if len(rows) < 40 else 0.2))
-        traces += drawn.markers(rows) if drawn.shown_rows()[1] else []
-        traces.append(drawn.rings(rows, style.faded(screen.ink, 1 if len(rows) < 40 else 0.5)))
+        if study.lens != "resample":  # There they would cover what is on show.
+            traces.append(_spokes(drawn, place, rows, 0.6 if len(rows) < 40 else 0.2))
+            traces += drawn.markers(rows) if drawn.shown_rows()[1] else []
+            traces.append(drawn.rings(rows, style.faded(screen.ink, 1 if len(rows) < 40 else 0.5)))
         if study.data.classes and step == 3:
             rim = style.colour(int(result.answer))
+    elif len(study.axes) == 1:
+        traces.append(style.line((place[[0, 0]], drawn.box[2:]), screen.ink, 1.4 * screen.zoom, "dash"))
     look = {"size": 20 * screen.zoom, "color": screen.paper, "line": {"color": rim, "width": 3.5 * screen.zoom}}
     font = {"color": screen.ink, "size": 14 * screen.zoom, "weight": 700}
     return [
@@ -44,7 +48,7 @@ def overlay(drawn: Map) -> list[Trace]:
 def query_place(drawn: Map, result: Verdict | None) -> Array:
     """With one feature, the marker rides at the height of its answer."""
     study = drawn.study
-    height = result.answer if result else np.mean(drawn.box[2:])
+    height = result.answer if result else 0.96 * drawn.box[2] + 0.04 * drawn.box[3]
     return np.array([*study.query[list(study.axes)], height][:2])
 
 
@@ -67,8 +71,11 @@ def _measuring(drawn: Map, place: Array, numbered: bool) -> list[Trace]:
         return [_spokes(drawn, place, rows, 0.22)]
     rows = rows[:NUMBERED]
     ranks = [str(rank + 1) for rank in range(len(rows))]
-    font = {"color": screen.ink, "size": 14 * screen.zoom, "weight": 700, "shadow": f"0 0 3px {screen.paper}"}
-    labels = style.scatter(study.places(rows).T, "text", text=ranks, textposition="top right", textfont=font)
+    font = {"color": screen.ink, "size": 14 * screen.zoom, "weight": 700}
+    room = {"size": drawn.marker_size, "opacity": 0}
+    labels = style.scatter(
+        study.places(rows).T, "markers+text", text=ranks, textposition="top center", textfont=font, marker=room
+    )
     return [_spokes(drawn, place, rows, 0.22), labels]
 
 

@@ -14,12 +14,35 @@ Trace = dict[str, Any]
 # Okabe and Ito's colour-blind safe set, with the yellow deepened for white and the black greyed for dark.
 COLOURS = ("#1479BE", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#C7BC1E", "#85858C")
 SYMBOLS = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "x", "star", "pentagon")
-# Plotly draws shapes of one size with very different areas.
-BULK = {"square": 0.9, "triangle-up": 1.25, "triangle-down": 1.25, "diamond": 0.92, "star": 1.1}
 VIRIDIS = ("#440154", "#414487", "#2A788E", "#22A884", "#7AD151", "#FDE725")
 ALARM = "#E5383B"
 LEAST_CELLS = 512
 MOST_CELLS = 1_000
+
+
+def _corners(radii: list[float], count: int, turn: float = 0) -> list[list[float]]:
+    angles = 2 * np.pi * (np.arange(count) / count + turn)
+    return (np.resize(radii, count) * np.array([np.sin(angles), -np.cos(angles)])).T.round(3).tolist()
+
+
+def _plus(turn: float) -> list[list[float]]:
+    arm = np.array([-0.2 - 0.58j, 0.2 - 0.58j, 0.2 - 0.2j])
+    corners = np.outer(np.exp(2j * np.pi * (np.arange(4) / 4 + turn)), arm).ravel().round(3)
+    return np.column_stack([corners.real, corners.imag]).tolist()
+
+
+# Each symbol's corners at size 1, for the map and its legend. The names are Plotly's, for saved figures.
+SHAPES = {
+    "square": _corners([0.64], 4, 1 / 8),
+    "triangle-up": _corners([0.7], 3),
+    "diamond": _corners([0.64], 4),
+    "cross": _plus(0),
+    "triangle-down": _corners([0.7], 3, 1 / 2),
+    "x": _plus(1 / 8),
+    "star": _corners([0.72, 0.33], 10),
+    "pentagon": _corners([0.58], 5),
+    "octagon": _corners([0.54], 8, 1 / 16),
+}
 
 
 class Screen(Struct, frozen=True):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from knn_lab.core.steps import Array
 from knn_lab.scene.scene import Settings
 from knn_lab.scene.study import Study, Verdict
 
@@ -104,8 +105,11 @@ def mean_worked_out(study: Study, result: Verdict) -> str:
     return f"({terms}) / {number(result.votes.sum())} = {number(result.answer)}"
 
 
-def flat_steps(study: Study) -> str:
+def curve_shape(study: Study, scores: Array) -> str:
+    """The two things that students ask about."""
     scene = study.scene
+    if study.data.classes and len(scores) == len(study.sample.train) - 1 and scores[-1] == 0 < scores[0]:
+        return "It ends at 0%: a hidden point leaves its own class one short."
     if study.trained.outcomes == 2 and scene.weights == "uniform" and scene.ties == "nearest":
-        return "Flat steps: with two classes, an even k breaks its ties just as k − 1 votes."
+        return "The first step is flat: at k = 2, a tie goes to the nearer point."
     return ""

@@ -48,7 +48,7 @@ def curves(study: Study) -> dict[str, Series]:
     scene = study.scene
     if len(study.sample.train) < 2:
         return {}
-    names: list[str] = list(scene.curves)
+    names: list[str] = [name for name in ("loo", "folds", "training") if name in scene.curves]
     names += ["test"] * bool(scene.show_test and len(study.sample.test))
     names += ["true"] * bool(scene.truth and study.population)
     found = {name: series(study, name) for name in names}

@@ -27,7 +27,7 @@ def scene_of(data: Dataset) -> Scene:
         data=data,
         query=tuple(data.X[0].tolist()) if starts_on_a_row else query,
         hidden=0 if starts_on_a_row else None,
-        view=HOME if is_drawn else _around(data, axes),
+        view=_home(data, axes),
         used=used,
         axes=axes,
         metric="hamming" if is_discrete else "euclidean",
@@ -40,7 +40,8 @@ def load(scene: Scene, data: Dataset) -> Scene:
     """Other data. A new sample of the same kind changes nothing else; otherwise the vote's settings stay."""
     old = scene.data
     if isinstance(old.origin, Recipe) and isinstance(data.origin, Recipe) and same_frame(old, data):
-        return change(scene, data=data, hidden=None, show_test=False)
+        view = _home(data, scene.axes) if scene.view == _home(old, scene.axes) else scene.view
+        return change(scene, data=data, view=view, hidden=None, show_test=False)
     k = scene.k if scene.k * 2 < len(data.X) else min(3, len(data.X))
     return change(scene_of(data), k=k, weights=scene.weights, ties=scene.ties)
 
@@ -53,6 +54,14 @@ def same_frame(one: Dataset, other: Dataset) -> bool:
 def plotted(data: Dataset, axes: tuple[int, ...]) -> Array:
     """Each point's place on the map. With one feature, its height is its target."""
     return data.X[:, axes] if len(axes) == 2 else np.column_stack([data.X[:, axes[0]], data.y])
+
+
+def _home(data: Dataset, axes: tuple[int, ...]) -> Box:
+    """Generated data is framed in whole units around the origin, so that new samples seldom shift the axes."""
+    if not isinstance(data.origin, Recipe):
+        return _around(data, axes)
+    wide, high = np.ceil(np.abs(plotted(data, axes)).max(axis=0, initial=4.5) + 0.1).tolist()
+    return -wide, wide, -high, high
 
 
 def _around(data: Dataset, axes: tuple[int, ...]) -> Box:

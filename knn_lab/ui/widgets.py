@@ -19,7 +19,13 @@ def mirror(name: str, value: Any, on_change: Callable[[Any], None], options: obj
     if offered != options or st.session_state.get(f"{name}-{number}", value) != value:
         number += 1
     known[name], key = (number, options), f"{name}-{number}"
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+    def report() -> None:
+        # Streamlit also calls this when the browser repeats the value of a widget that has since gone.
+        if st.session_state[key] != value:
+            on_change(st.session_state[key])
+
+    return {"key": key, "on_change": report}
 
 
 def field(lab: Lab, name: str, options: object = None) -> dict[str, Any]:

@@ -24,7 +24,7 @@ class Canvas {
       this.warning = "This browser cannot keep your work. Save a scene file under Share.";
       this.drawSoon();
     });
-    this.link = new Link(this.store, () => this.screen());
+    this.link = new Link(this.store, () => this.reportedScreen ?? this.screen());
     document.head.append(Object.assign(document.createElement("script"), { src: plotlyUrl, onload: () => this.drawSoon() }));
     watchMap(this);
     watchChart(this, this.find(".knn-chart"));
@@ -46,10 +46,11 @@ class Canvas {
   }
 
   screen() {
+    this.plane.measure();
+    this.twin.measure();
     const [width, height] = this.plane.size;
     const [red, green, blue] = getComputedStyle(this.root).color.match(/[\d.]+/g)?.map(Number) ?? [];
-    const screen = { width, height, dark: red + green + blue > 384, large: this.isLarge };
-    return this.root.isConnected ? screen : (this.reportedScreen ?? screen);
+    return { width, height, dark: red + green + blue > 384, large: this.isLarge };
   }
 
   receive(frame) {
@@ -131,21 +132,22 @@ class Canvas {
     this.drawChoices();
     this.drawK();
     this.drawFields();
+    for (const name of ["histogram", "chart"]) this.find(`.knn-${name}`).hidden = !parts[name];
     const ghost = this.find(".knn-ghost");
     if (!this.isHolding && !this.awaits(({ stroke }) => stroke === Number(ghost.dataset.stroke))) {
       [plane.isQueryHeld, ghost.dataset.kind] = [false, ""];
     }
+    const [screen, before] = [this.screen(), this.reportedScreen];
+    this.reportedScreen = screen;
+    if (JSON.stringify(screen) !== JSON.stringify(before)) link.report({ type: "resize" }, true);
     twin.box = plane.box;
     for (const [name, one] of Object.entries({ map: plane, twin })) {
-      Object.assign(one, { figure: parts[name], images: parts[`${name}_images`], query: parts[`${name}_query`] }).draw();
+      Object.assign(one, { shapes: parts.shapes, figure: parts[name], images: parts[`${name}_images`], query: parts[`${name}_query`] }).draw();
     }
     for (const name of ["histogram", "chart"]) this.drawChart(name);
     for (const name of ["undo", "redo"]) this.find(`#knn-${name}`).setAttribute("aria-disabled", !parts.history[name]);
     for (const button of root.querySelectorAll("[data-save]")) button.disabled = !parts[button.dataset.save];
     Object.assign(this.find("progress"), { hidden: frame.progress >= 1, value: frame.progress });
-    const screen = this.screen();
-    if (JSON.stringify(screen) !== JSON.stringify(this.reportedScreen)) link.report({ type: "resize" }, true);
-    this.reportedScreen = screen;
     Object.assign(plane.element.dataset, { points, frame: frame.serial, idle: frame.acknowledged >= link.count && !frame.pending });
   }
 
@@ -205,7 +207,6 @@ class Canvas {
 
   drawChart(name) {
     const [element, figure] = [this.find(`.knn-${name}`), this.parts[name]];
-    element.hidden = !figure;
     const [width, height, last] = [element.clientWidth, element.clientHeight, this.shown[name] ?? {}];
     if (figure && (figure !== last.figure || width !== last.width || height !== last.height)) {
       Plotly.react(element, figure.data, { ...structuredClone(figure.layout), width, height }, CONFIG);

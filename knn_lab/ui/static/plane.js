@@ -1,4 +1,6 @@
-// One map in three sheets (regions, points, query), so that a change to one redraws no other.
+// One map in four sheets (regions, axes, points, query), so that a change to one redraws no other.
+
+import { paint } from "./paint.js";
 
 const MARGIN = { l: 50, r: 6, t: 4, b: 38 };
 export const CONFIG = { staticPlot: true, typesetMath: false };
@@ -12,20 +14,27 @@ export async function decode(image) {
 export class Plane {
   box = [0, 1, 0, 1];
   zoom = 1;
+  width = 0;
+  height = 0;
   drawn = {};
 
   constructor(element) {
     this.element = element;
-    [this.layers, this.base, this.overlay] = element.children;
+    [this.layers, this.axes, this.points, this.overlay] = element.children;
   }
 
   get margin() {
     return Object.fromEntries(Object.entries(MARGIN).map(([side, size]) => [side, Math.round(size * this.zoom)]));
   }
 
+  // Reading a size makes the browser lay the page out, so it is done once for each picture.
+  measure() {
+    [this.width, this.height] = [this.element.clientWidth, this.element.clientHeight];
+  }
+
   get size() {
     const { l, r, t, b } = this.margin;
-    return [Math.max(this.element.clientWidth - l - r, 50), Math.max(this.element.clientHeight - t - b, 50)];
+    return [Math.max(this.width - l - r, 50), Math.max(this.height - t - b, 50)];
   }
 
   // The map's units for each pixel, along each axis.
@@ -80,8 +89,8 @@ export class Plane {
     const { layout } = this.figure;
     return {
       ...layout,
-      width: this.element.clientWidth,
-      height: this.element.clientHeight,
+      width: this.width,
+      height: this.height,
       margin: { ...this.margin, autoexpand: false },
       xaxis: { ...layout.xaxis, type: "linear", range: this.box.slice(0, 2) },
       yaxis: { ...layout.yaxis, type: "linear", range: this.box.slice(2) },
@@ -89,18 +98,17 @@ export class Plane {
   }
 
   draw() {
-    if (!this.figure || !this.element.clientWidth) return;
+    if (!this.figure || !this.width) return;
     const { figure, images, query, drawn, isQueryHeld } = this;
-    const frame = [...this.box, ...this.size].join();
+    const [frame, axes] = [[...this.box, ...this.size, devicePixelRatio].join(), JSON.stringify(figure.layout)];
     const hasMoved = frame !== drawn.frame;
     if (hasMoved || images !== drawn.images) this.drawLayers();
-    if (hasMoved || figure !== drawn.figure) Plotly.react(this.base, figure.data, this.layout(), CONFIG);
+    if (hasMoved || axes !== drawn.axes) Plotly.react(this.axes, [], this.layout(), CONFIG);
+    if (hasMoved || figure !== drawn.figure) paint(this.points, (this.element.traces = figure.data), this);
     if (hasMoved || query !== drawn.query || isQueryHeld !== drawn.isQueryHeld) {
-      const bare = this.layout();
-      bare.xaxis.visible = bare.yaxis.visible = false;
-      Plotly.react(this.overlay, query.filter((trace) => !isQueryHeld || trace.meta !== "query"), bare, CONFIG);
+      paint(this.overlay, query.filter((trace) => !isQueryHeld || trace.meta !== "query"), this);
     }
-    this.drawn = { frame, figure, images, query, isQueryHeld };
+    this.drawn = { frame, axes, figure, images, query, isQueryHeld };
   }
 
   drawLayers() {

@@ -44,7 +44,7 @@ const tool = ([id, [name, key, hint]]) =>
 const action = (name, label, attributes) =>
   `<button type="button" id="knn-${name}" aria-label="${label}" title="${label}" ${attributes}>${icon(name)}</button>`;
 const press = (name, label) => action(name, label, `data-gesture='{"type":"press","button":"${name}"}'`);
-const plots = `<div class="knn-layers"></div><div class="knn-base"></div><div class="knn-overlay"></div>`;
+const plots = `<div class="knn-layers"></div><div class="knn-axes"></div><canvas class="knn-points"></canvas><canvas></canvas>`;
 const saver = (what) => ["png", "svg"].map((format) =>
   `<button type="button" data-save="${what}" data-format="${format}">${what === "map" ? "Map" : "Chart"} as ${format.toUpperCase()}</button>`);
 
