@@ -1,8 +1,10 @@
 """Tables, regression, other metrics and evaluation, at two sizes and two widths, and each action in the page."""
 
 import io
+import tempfile
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -112,9 +114,12 @@ def _session(lab: Lab, content: bytes) -> dict[str, str]:
         return partial(lab.changed, lab.page.get_by_text(name, exact=True).first.click)
 
     lab.pick("Data", "Your own table")
-    started = perf_counter()
-    lab.page.locator("[type=file]").set_input_files({"name": "t.csv", "mimeType": "text/csv", "buffer": content})
-    lab.button("Use this table").wait_for()
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "table.csv")).write_bytes(content)
+        lab.page.locator("[type=file]").wait_for(state="attached")
+        started = perf_counter()
+        lab.page.locator("[type=file]").set_input_files(path)
+        lab.button("Use this table").wait_for()
     times = {"Upload to preview": ms(perf_counter() - started)}
     actions = {
         "Use the table": press("Use this table"),

@@ -92,7 +92,7 @@ def test_grid(problem, size, reach):
 
 
 @settings(max_examples=150)
-@given(problems(st.sampled_from([2, 3, 6])))
+@given(problems(st.sampled_from([2, 3, 6, 9])))
 def test_slices_and_their_ties(problem):
     model, queries, unit, offset = problem
     xs = ys = np.linspace(-2, 2, 33) * unit + offset
@@ -101,6 +101,18 @@ def test_slices_and_their_ties(problem):
     winners, tied = Plane(model, queries[0], (cells.shape[1] - 1, 0)).winners(xs, ys)
     assert (model.classes_[winners].ravel() == plainly(model, cells)).all()
     assert (tied.ravel() == (steps.leaders(model.predict_proba(cells).T).sum(axis=0) > 1)).all()
+
+
+@settings(max_examples=60)
+@given(problems(st.just(6)), st.sampled_from(["none", "whiten"]))
+def test_pruned_euclidean_slices(problem, scale):
+    model, queries, unit, offset = problem
+    model = KNNRegressor(model.k, weights=model.weights, scale=scale).fit(model.features.points, model.targets)
+    xs = ys = np.linspace(-2, 2, 33) * unit + offset
+    cells = np.tile(queries[0], (33 * 33, 1))
+    cells[:, :2] = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    last_kept = Plane(model, queries[0], (0, 1)).answers(xs, ys, lambda _, rows: rows[:, -1])
+    assert (last_kept.ravel() == model.kneighbors(cells)[1][:, -1]).all()
 
 
 def test_a_large_map_keeps_its_one_cell_islands():

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from knn_lab.core import steps
 from knn_lab.core.inputs import as_numbers
@@ -13,6 +14,7 @@ from knn_lab.core.tiles import HIGHEST_POWER, UNDECIDED, Tiling
 from knn_lab.core.workers import chunks
 
 MAX_CELLS = 100_000_000
+STRIPS = 8
 
 
 def decision_grid(model: KNN, xs: Any, ys: Any) -> Array:
@@ -75,14 +77,37 @@ class Plane:
         return np.column_stack([winners, tied, totals.max(axis=0) / totals.sum(axis=0)])
 
     def _at(self, xs: Array, ys: Array, cells: Array, how: Conclude) -> Array:
+        model, conclude = self.model, how
+        if self.power == 2 and len(self.through) > 3 and len(cells) > 500:
+            rows = self._within_reach(xs, ys)
+            model, conclude = model.restricted_to(rows), lambda distances, found: how(distances, rows[found])
         pieces = []
         for part in chunks(len(cells), len(self.through), 2e6):
             down, across = np.divmod(cells[part], max(len(xs), 1))
-            queries = np.tile(self.through, (len(down), 1))
-            for axis, places in zip(self.axes, (xs[across], ys[down]), strict=False):
-                queries[:, axis] = places
-            pieces.append(self.model.answers(self.model.prepare(queries), how))
+            pieces.append(model.answers(self._queries(xs[across], ys[down]), conclude))
         return np.concatenate(pieces)
+
+    def _queries(self, xs: Array, ys: Array) -> Array:
+        queries = np.tile(self.through, (len(xs), 1))
+        for axis, places in zip(self.axes, (xs, ys), strict=False):
+            queries[:, axis] = places
+        return self.model.prepare(queries)
+
+    def _within_reach(self, xs: Array, ys: Array) -> Array:
+        """The rows that could be a Euclidean neighbour of any cell.
+
+        Two points' squared distances differ by a linear function of the cell. So a point that is
+        behind the same k others at all four corners of a strip is behind them all over it.
+        """
+        model, edges = self.model, np.linspace(ys.min(), ys.max(), STRIPS + 1)
+        corners = self._queries(np.tile([xs.min(), xs.max()], STRIPS + 1), edges.repeat(2))
+        distances = cdist(corners, model.points)
+        could = np.zeros(len(model.points), dtype=bool)
+        for strip in range(STRIPS):
+            four = distances[2 * strip : 2 * strip + 4]
+            rivals = np.argsort(four.sum(axis=0))[: model.k]
+            could |= (four <= four[:, rivals].max(axis=1, keepdims=True) * 1.0001).any(axis=0)
+        return np.flatnonzero(could)
 
     def _scaled(self, places: Array, side: int) -> Array:
         scaler, axis = self.model.scaler, self.axes[side]

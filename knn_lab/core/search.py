@@ -60,7 +60,8 @@ class Search:
         return distances, rows
 
     def _look_further(self, queries: Array, k: int, width: int) -> tuple[Array, Array]:
-        if width > 4 * k + 16 and len(queries) > 8 and self._copy_numbers.max() >= k:
+        is_worth_checking = len(queries) > 8 and (width > 4 * k + 16 or self.points.shape[1] <= 8)
+        if is_worth_checking and self._copy_numbers.max() >= k:
             # Only the first k copies of a point can ever be kept, however many there are.
             if self._thinned is None or self._thinned[0] != k:
                 kept = np.flatnonzero(self._copy_numbers < k)
