@@ -72,6 +72,7 @@ async def _paced(visitors: list[Visitor], rounds: int) -> str:
 
 async def _heavy_work(visitor: Visitor) -> None:
     while True:
+        await asyncio.sleep(visitor.frame["pause"])  # as the page's own script does
         await visitor.do(
             {"type": "rest"}
             if visitor.frame["pending"]
@@ -91,7 +92,7 @@ async def _measure(server: Server) -> list[tuple[str, str]]:
     rows = [(f"{VISITORS} visitors, an edit each every 2 s for 30 s", await _paced(visitors, 15))]
     for done in range(1, EDITS + 1):
         await visitors[done % VISITORS].edit()
-        if done in (1, EDITS // 4, EDITS // 2, EDITS):
+        if done in (1, EDITS // 2, EDITS * 3 // 4, EDITS):
             rows.append((f"Server memory after {done:,} more edit{'s' * (done > 1)}", memory()))
     heavy = asyncio.create_task(_heavy_work(await Visitor().join(server, stored(size=100_000))))
     rows.append(("The same visitors, while another maps 100,000 points at k > 500", await _paced(visitors, 8)))

@@ -107,10 +107,10 @@ def add(scene: Scene, places: Array, target: float) -> Scene:
 
 
 def move(scene: Scene, row: int, place: Place) -> Scene:
-    X, y = scene.data.X.copy(), scene.data.y.copy()
+    X, y = scene.data.X.copy(), scene.data.y
     X[row, scene.axes] = place[: len(scene.axes)]
     if len(scene.axes) == 1 and not scene.data.classes:
-        y[row] = place[1]
+        y = np.where(np.arange(len(y)) == row, place[1], y)
     return with_points(scene, X, y)
 
 

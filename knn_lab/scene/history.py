@@ -3,7 +3,7 @@
 from knn_lab.scene.edits import same_frame
 from knn_lab.scene.scene import Scene, change
 
-MAX_STEPS = 200
+MAX_STEPS = 100
 MAX_BYTES = 200_000_000
 
 

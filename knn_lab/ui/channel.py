@@ -7,6 +7,7 @@ acknowledged, and only numbers above the last acknowledged are applied.
 import logging
 import secrets
 from collections.abc import Mapping
+from time import perf_counter
 from typing import Any
 
 import msgspec
@@ -19,6 +20,7 @@ from knn_lab.scene import saved
 from knn_lab.ui.banner import banner
 from knn_lab.ui.gestures import AnyGesture, Rest
 from knn_lab.ui.lab import Lab
+from knn_lab.ui.turns import pause_after
 
 SAVED_AT_ONCE = 20_000  # Data with more numbers than this is sent for storing only once the hand rests.
 
@@ -77,6 +79,7 @@ class Channel:
 
     def frame(self) -> dict[str, Any]:
         lab, is_resting, self._is_resting = self.lab, self._is_resting, False
+        started = perf_counter()
         try:
             if is_resting:
                 lab.memo.work()
@@ -105,6 +108,7 @@ class Channel:
             "stored": self._stored_up_to,
             "progress": lab.memo.progress,
             "pending": lab.memo.progress < 1 or not is_stored,
+            "pause": min(pause_after(self.session, perf_counter() - started), 2),
             "parts": {name: value for name, (changed, value) in self._parts.items() if changed > self._seen},
         }
 

@@ -44,6 +44,7 @@ export class Link {
     }
     if (frame.client !== this.client || frame.serial <= this.seen) return false;
     Object.assign(this, { isGreeted: true, seen: frame.serial, acknowledged: frame.acknowledged, isPending: frame.pending });
+    this.restAt = Math.max(this.lastInput + REST_MS, performance.now() + frame.pause * 1000);
     this.flush();
     return true;
   }
@@ -53,7 +54,7 @@ export class Link {
     clearTimeout(this.timer);
     if (this.count > this.acknowledged) this.send();
     else if (this.isPending) {
-      this.timer = setTimeout(() => this.report({ type: "rest" }), this.lastInput + REST_MS - performance.now());
+      this.timer = setTimeout(() => this.report({ type: "rest" }), this.restAt - performance.now());
     }
   }
 
