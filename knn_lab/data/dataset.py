@@ -1,7 +1,7 @@
 """Labelled points with their names, wherever they came from."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -102,12 +102,17 @@ def build(origin: Origin) -> Dataset:
     if isinstance(origin, Own):
         raise ValueError("Data of one's own needs its points")
     if isinstance(origin, Bundled):
-        return labelled(origin, *BUNDLED[origin.name].load())
+        return _bundled(origin)
     population = Population(origin)
     X, y = population.sample(origin.size)
     if not isinstance(population.shape, Values):
         return Dataset(origin, X, y, ("x", "y"), "class", LETTERS)
     return Dataset(origin, X, y, ("x",), "y") if X.shape[1] == 1 else Dataset(origin, X, y, ("x", "y"), "value")
+
+
+@cache
+def _bundled(origin: Bundled) -> Dataset:
+    return labelled(origin, *BUNDLED[origin.name].load())
 
 
 def labelled(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from knn_lab.core import steps
+from knn_lab.core.shortlists import power_of
 from knn_lab.core.steps import Array
 from knn_lab.figures import style
 from knn_lab.figures.map import Map
@@ -82,8 +83,8 @@ def _measuring(drawn: Map, place: Array, numbered: bool) -> list[Trace]:
 def ball(study: Study, radius: float, box: tuple[float, ...]) -> Array | None:
     """The places in the map's plane at this distance from the query, in the map's units."""
     model, axes = study.model, list(study.axes)
-    if model.metric == "cosine":
-        return _wedge(study, radius, box) if len(study.query) == 2 else None
+    if power_of(model.metric, model.p) is None:
+        return _wedge(study, radius, box) if model.metric == "cosine" and len(study.query) == 2 else None
     turns = np.linspace(0, 2 * np.pi, 129)  # These include the corners of the square and the diamond.
     rays = np.zeros((len(turns), len(study.query)))
     rays[:, axes] = np.column_stack([np.cos(turns), np.sin(turns)])
@@ -109,7 +110,8 @@ def _wedge(study: Study, radius: float, box: tuple[float, ...]) -> Array | None:
 
 def _band(drawn: Map, result: Verdict) -> Array | None:
     study = drawn.study
-    if study.model.metric == "cosine" or (study.model.scaler.mix is not None and len(study.query) > 1):
+    model = study.model
+    if power_of(model.metric, model.p) is None or (model.scaler.mix is not None and len(study.query) > 1):
         return None
     axis = study.axes[0]
     left, right = study.query[axis] + result.distances[-1] * study.model.scaler.unit[axis] * np.array([-1, 1])

@@ -74,7 +74,7 @@ def _measure(study: Study, result: Verdict) -> Explained:
                 " + ",
                 f"1 − ({{}}) / ({number(np.hypot.reduce(point))} × {number(np.hypot.reduce(query))})",
             ),
-        }[scene.metric]
+        }.get(scene.metric, ("({}, {})", ", ", scene.metric + "({})"))
         terms = [term.format(*pair) for pair in pairs] + ["…"] * (len(point) > TERMS)
         formulas.append(f"Row {row + 1}: {whole.format(between.join(terms))} = {number(distance)}")
     scaled = " after scaling" * (scene.scale != "none" and scene.metric != "hamming")

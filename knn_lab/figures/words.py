@@ -1,21 +1,15 @@
 """The sentences on the page, as plain text."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 
-from knn_lab.core.steps import Array
+from knn_lab.core.steps import Array, Metric
 from knn_lab.scene.scene import Settings
 from knn_lab.scene.study import Study, Verdict
 
-METRICS = {
-    "euclidean": "Euclidean",
-    "manhattan": "Manhattan",
-    "chebyshev": "Chebyshev",
-    "minkowski": "Minkowski",
-    "cosine": "Cosine",
-    "hamming": "Hamming",
-}
+METRICS = {metric: metric.capitalize() for metric in get_args(Metric)}
 SCALES = {"none": "None", "standard": "Standard", "minmax": "Min-max", "whiten": "Whitened"}
 
 

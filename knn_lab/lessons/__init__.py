@@ -51,13 +51,12 @@ class Page:
 
 
 @cache
-def _files() -> list[_File]:
-    paths = sorted(Path(__file__).parent.glob("*.toml"))
-    return [msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), _File) for path in paths]
+def _files() -> list[dict[str, Any]]:
+    return [tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(Path(__file__).parent.glob("*.toml"))]
 
 
 def titles() -> list[str]:
-    return [file.title for file in _files()]
+    return [file["title"] for file in _files()]
 
 
 @cache
@@ -65,8 +64,12 @@ def pages(number: int) -> list[Page]:
     """The steps of a lesson, counted from 1."""
     if not 1 <= number <= len(_files()):
         raise ValueError(f"There is no such lesson: they are numbered 1 to {len(_files())}.")
+    return pages_of(_files()[number - 1])
+
+
+def pages_of(file: dict[str, Any]) -> list[Page]:
     scene, built = edits.opening_scene(), []
-    for step in _files()[number - 1].steps:
+    for step in msgspec.convert(file, _File).steps:
         scene = _changed(scene, step.scene)
         built.append(Page(scene, step))
     return built

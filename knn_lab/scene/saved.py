@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import msgspec
@@ -9,10 +10,13 @@ import numpy as np
 from msgspec import Meta, Raw, Struct
 
 from knn_lab.data.dataset import Dataset, Origin, Own, build
+from knn_lab.data.generators import Recipe
 from knn_lab.scene.scene import Index, Scene
 
 VERSION = 1
 MAX_FILE_BYTES = 150_000_000
+MAX_NUMBERS = 12_000_000  # listed in one form; with this many it stays within MAX_FILE_BYTES
+MAX_GENERATED = 3_000_000  # points that one form's recipes may ask for
 MAX_LINK_LENGTH = 8_000
 MAX_UNPACKED_LINK = 2_000_000
 MAX_STEPS = 100
@@ -82,6 +86,19 @@ def numbers_in(datasets: tuple[Dataset, ...]) -> int:
     return sum(data.X.size for data in datasets if _is_listed(data))
 
 
+def check_size(work: Work) -> None:
+    """Raises ValueError if this could be written but not read again."""
+    datasets = write_head(work)[1]
+    _check_recipes(data.origin for data in datasets if not _is_listed(data))
+    if numbers_in(datasets) > MAX_NUMBERS:
+        raise ValueError(f"This is too large to save: the limit is {MAX_NUMBERS:,} feature values.")
+
+
+def _check_recipes(origins: Iterable[Origin]) -> None:
+    if sum(origin.size for origin in origins if isinstance(origin, Recipe)) > MAX_GENERATED:
+        raise ValueError(f"Its scenes ask for more than the limit of {MAX_GENERATED:,} generated points.")
+
+
 def _is_listed(data: Dataset) -> bool:
     return data.edited or isinstance(data.origin, Own)
 
@@ -109,6 +126,7 @@ def read(content: str | bytes) -> Work:
 
 
 def _work(form: _Form) -> Work:
+    _check_recipes(source.origin for source in form.data if source.points is None)
     datasets = [_dataset(source) for source in form.data]
 
     def by_number(_: type, number: Any) -> Dataset:

@@ -120,6 +120,11 @@ class Channel:
             if datasets != self._stored_data:
                 if not is_resting and saved.numbers_in(datasets) > SAVED_AT_ONCE:
                     return False
+                try:
+                    saved.check_size(work)
+                except ValueError as error:
+                    self.lab.message, self._stored = f"{error} A reload will not bring it back.", work
+                    return True
                 self._stored_parts["saved_tail"], self._stored_data = saved.write_tail(datasets), datasets
             self._stored_parts["saved_head"], self._stored = head, work
         self._stored_up_to = self._acknowledged

@@ -91,9 +91,10 @@ class Lab:
 
     def collect(self, title: str, caption: str) -> None:
         steps = (*(self.draft.steps if self.draft else ()), Step(caption, self.scene))
-        if len(steps) > saved.MAX_STEPS:
-            self.message = f"A lesson can have up to {saved.MAX_STEPS} steps."
-        else:
+        with self.attempt():
+            if len(steps) > saved.MAX_STEPS:
+                raise ValueError(f"A lesson can have up to {saved.MAX_STEPS} steps.")
+            saved.check_size(Work(self.scene, Lesson(title, steps)))
             self.draft = Lesson(title, steps)
 
     def discard(self, step: int) -> None:

@@ -20,16 +20,18 @@ def _download(label: str, name: str, content: Callable[[], str], disabled: bool 
 @st.dialog("Share", width="medium")
 def share(lab: Lab) -> None:
     scene, work = lab.scene, Work(lab.scene, lab.lesson, lab.step)
-    has_upload = any(data.is_private for data in saved.write_head(work)[1])
+    datasets = saved.write_head(work)[1]
+    has_upload = any(data.is_private for data in datasets)
     if not has_upload or st.toggle("Put my uploaded data in a link", help="Anyone with the link can read the data."):
         if code := saved.write_link(work):
             st.caption("This link brings back exactly this scene, for anyone who can reach this address.")
             st.code(f"{st.context.url or ''}?scene={code}", language=None)
         else:
             st.info("This scene is too large for a link. Save it as a scene file instead.")
+    is_large = saved.numbers_in(datasets) > saved.MAX_NUMBERS
     is_empty = not len(lab.study.voters)
     with st.container(horizontal=True):
-        _download("Scene file", "scene.knn.json", lambda: saved.write(work))
+        _download("Scene file", "scene.knn.json", lambda: saved.write(work), is_large)
         _download("Points as CSV", "points.csv", lambda: takeaway.points_csv(scene.data), not len(scene.data.X))
         _download("Python script", "knn_scene.py", lambda: takeaway.script(Study(scene).finished()), is_empty)
         is_checking = st.button("Check with scikit-learn", disabled=is_empty)
