@@ -39,7 +39,8 @@ def test_click_drag_and_undo(visit):
     assert lab.settle(1).points[0] == pytest.approx((2.5, -1.25), abs=PIXEL)
     x, y = lab.pixel(2.5, -1.25)
     painted = Image.open(io.BytesIO(lab.page.screenshot())).convert("RGB")
-    assert {painted.getpixel((x + dx, y + dy)) for dx in (-3, 3) for dy in (-3, 3)} == {tuple(rgb(colour(0)))}
+    for dx, dy in ((-2, -2), (-2, 2), (2, -2), (2, 2)):  # The query's ball tints it a little.
+        assert painted.getpixel((x + dx, y + dy)) == pytest.approx(rgb(colour(0)), abs=12)
     assert lab.drag((2.5, -1.25), (-3, 3)).points[0] == pytest.approx((-3, 3), abs=PIXEL)
     assert lab.drag(lab.query, (1, 2)).query == pytest.approx([1, 2], abs=PIXEL)
     lab.page.keyboard.press("Control+z")

@@ -15,8 +15,8 @@ export class Link {
   attempt = 0;
   lastInput = 0;
 
-  constructor(store, screen) {
-    Object.assign(this, { store, screen });
+  constructor(store, screen, onReport) {
+    Object.assign(this, { store, screen, onReport });
   }
 
   // With `merge`, an unsent gesture of the same kind and stroke gives way to this one.
@@ -27,6 +27,7 @@ export class Link {
       if (gesture.to) gesture.at = last.at;
     }
     this.log.push([++this.count, gesture]);
+    this.onReport();
     if (gesture.type !== "rest") this.lastInput = performance.now();
     this.flush();
   }

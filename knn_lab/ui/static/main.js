@@ -24,7 +24,7 @@ class Canvas {
       this.warning = "This browser cannot keep your work. Save a scene file under Share.";
       this.drawSoon();
     });
-    this.link = new Link(this.store, () => this.reportedScreen ?? this.screen());
+    this.link = new Link(this.store, () => this.reportedScreen ?? this.screen(), () => (this.plane.element.dataset.idle = false));
     document.head.append(Object.assign(document.createElement("script"), { src: plotlyUrl, onload: () => this.drawSoon() }));
     watchMap(this);
     watchChart(this, this.find(".knn-chart"));
