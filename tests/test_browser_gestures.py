@@ -39,8 +39,8 @@ def test_click_drag_and_undo(visit):
     assert lab.settle(1).points[0] == pytest.approx((2.5, -1.25), abs=PIXEL)
     x, y = lab.pixel(2.5, -1.25)
     painted = Image.open(io.BytesIO(lab.page.screenshot())).convert("RGB")
-    for dx, dy in ((-2, -2), (-2, 2), (2, -2), (2, 2)):  # The query's ball tints it a little.
-        assert painted.getpixel((x + dx, y + dy)) == pytest.approx(rgb(colour(0)), abs=12)
+    for dx, dy in ((-2, -2), (-2, 2), (2, -2), (2, 2)):  # The query's ball and spoke darken it a little.
+        assert painted.getpixel((x + dx, y + dy)) == pytest.approx(rgb(colour(0)), abs=50)
     assert lab.drag((2.5, -1.25), (-3, 3)).points[0] == pytest.approx((-3, 3), abs=PIXEL)
     assert lab.drag(lab.query, (1, 2)).query == pytest.approx([1, 2], abs=PIXEL)
     lab.page.keyboard.press("Control+z")
@@ -169,6 +169,24 @@ def test_a_reload_keeps_the_work_and_another_visitor_sees_none_of_it(visit):
     lab.page.reload()
     assert (lab.settle(201).points, lab.k) == (points, 12)
     expect(lab.page.get_by_role("combobox", name="Distance")).to_have_value("Chebyshev")
+
+
+def test_a_click_just_before_a_reload_is_kept(visit):
+    lab = visit()
+    pixels = lab.pixel(4, 4), lab.pixel(-4, 4)
+    for pixel in pixels:
+        lab.page.mouse.click(*pixel)
+    lab.page.reload()
+    assert len(lab.settle().points) == 202
+
+
+def test_closing_a_popover_adds_no_point_and_keys_work_after_a_dropdown(visit):
+    lab = visit()
+    lab.button("Adjust").click()
+    lab.page.get_by_text("Balance, first class").wait_for()
+    lab.click(4, 4)
+    lab.pick("Distance", "Manhattan").page.keyboard.press("]")
+    assert (lab.settle().k, len(lab.points)) == (8, 200)
 
 
 def test_the_work_comes_back_after_the_server_restarts(visit):

@@ -49,7 +49,7 @@ def test_points_can_be_edited_in_a_table(visit):
     grid = lab.page.get_by_test_id("data-grid-canvas")
     lab.page.wait_for_timeout(800)
     box = grid.bounding_box()
-    lab.page.mouse.dblclick(box["x"] + 100, box["y"] + 50, delay=60)
+    lab.page.mouse.dblclick(box["x"] + 200, box["y"] + 50, delay=60)
     lab.page.locator(".gdg-input").fill("4.75")
     lab.page.keyboard.press("Enter")
     lab.page.wait_for_timeout(800)
@@ -69,17 +69,27 @@ def test_a_lesson_turns_by_key_and_gives_the_work_back(visit):
     assert len(lab.settle(201).points) == 201
 
 
+def test_the_clicker_works_while_a_slider_has_the_focus(visit):
+    lab = visit("?lesson=9")
+    lab.page.keyboard.press("PageDown")
+    lab.page.get_by_test_id("stSlider").get_by_role("slider").focus()
+    lab.page.keyboard.press("PageDown")
+    expect(lab.page.locator(".knn-lesson")).to_contain_text("3 of")
+
+
 def test_a_lesson_of_ones_own_is_saved_and_loaded(visit):
     lab = visit()
     lab.page.get_by_text("Make a lesson").click()
     for number, caption in enumerate(["First <b>scene</b>", "Second"], start=1):
         lab.set_k(number).page.get_by_label("Caption for the scene").fill(caption)
         lab.changed(lab.button("Add this scene").click)
+    lab.page.get_by_label("Title").fill("Renamed")
+    lab.changed(lambda: lab.page.keyboard.press("Enter"))
     file = downloaded(lab, "Save").read_text(encoding="utf-8")
     guest = visit()
     guest.button("Share").click()
     upload(guest, file, "lesson.knn.json")
-    expect(guest.page.locator(".knn-lesson")).to_contain_text("First <b>scene</b>")
+    expect(guest.page.locator(".knn-lesson")).to_contain_text("Renamed1 of 2First <b>scene</b>")
     guest.button("Next").click()
     assert guest.settle().k == 2
 
@@ -101,7 +111,9 @@ def test_figures_are_saved_as_png_and_svg(visit):
     picture = Image.open(downloaded(lab, "Map as PNG"))
     assert len(picture.getcolors(10**6)) > 50
     lab.button("Save a figure").click()
-    assert "<path" in downloaded(lab, "Chart as SVG").read_text(encoding="utf-8")
+    assert "Leave-one-out" in downloaded(lab, "Chart as SVG").read_text(encoding="utf-8")
+    lab.pick("Look inside", "Voronoi").button("Save a figure").click()
+    assert downloaded(lab, "Map as SVG").read_text(encoding="utf-8").count("<image") == 2
 
 
 def test_a_digit_is_drawn_with_the_mouse(visit):

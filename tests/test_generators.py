@@ -65,6 +65,10 @@ def test_bundled_data(name, shape, classes):
     assert max(BUNDLED[name].axes) < shape[1]
 
 
+def test_wine_has_its_class_names():
+    assert build(Bundled("wine")).classes == ("cultivar 0", "cultivar 1", "cultivar 2")
+
+
 def test_bit_strings_keep_leading_zeros():
     data = from_bit_strings("0011 odd one\n\n0100, even\n")
     assert (data.X.tolist(), data.classes) == ([[0, 0, 1, 1], [0, 1, 0, 0]], ("even", "odd one"))

@@ -139,13 +139,16 @@ def test_unreadable_stored_work_is_reported_and_not_overwritten():
     assert "saved_head" not in visitor.parts
 
 
-def test_a_link_opens_over_stored_work_and_can_be_undone(visitor):
+def test_a_link_sets_stored_work_aside_even_across_a_reload(visitor):
     visitor.touch("add", 2, 1)
     link = saved.write_link(saved.Work(generated("xor")))
     guest = Visitor({"scene": link}, visitor.stored)
     assert guest.lab.scene.data.origin.shape == "xor"
+    reloaded = Visitor(stored=guest.stored)
+    reloaded.press("leave")
+    guest.press("adopt")
     guest.press("undo")
-    assert points(guest) == points(visitor)
+    assert points(reloaded) == points(guest) == points(visitor)
 
 
 @pytest.mark.parametrize("address", [{"scene": "nonsense"}, {"lesson": "99"}, {"lesson": "three"}])

@@ -32,9 +32,9 @@ from tests.scenes import bundled, drawn, finished, generated, uploaded
     [
         (drawn([]), "no points yet"),
         (drawn([(1, 1, 2)], k=1), "C wins everywhere: it is the only class"),
-        (drawn([(0, 0, 0), (1, 0, 0), (5, 0, 1)], k=4), "k = 4 is more than there are, so all 3 points vote"),
+        (drawn([(0, 0, 0), (1, 0, 0), (5, 0, 1)], k=4), "k = 4 is above the number of points, so all 3 points vote"),
         (drawn([(-1, 0, 0), (1, 0, 1)], k=1), "A wins: the nearest point is A. Rows 1 and 2 tie in distance"),
-        (drawn([(1, 0, 1), (2, 0, 0)], k=2), "B wins a tie: A and B have 1 vote each, and it has the nearest"),
+        (drawn([(1, 0, 1), (2, 0, 0)], k=2), "B wins a tie: A and B have 1 vote each, and B&#x27;s nearest"),
         (drawn([(1, 0, 1), (2, 0, 0)], k=2, ties="lowest"), "A wins a tie"),
         (drawn([(1, 1, 0), (1, 1, 0), (1, 1, 1)], k=3), "identical"),
         (drawn([(1, 0, 1), (3, 0, 0)], k=2, weights="distance"), "B wins with 75% of the weight"),

@@ -28,7 +28,7 @@ def _from_scikit_learn(name: str, **options: bool) -> Any:
 
 def _classes(name: str, target: str) -> Loaded:
     bunch = _from_scikit_learn(name)
-    labels = np.char.replace(bunch.target_names, "class_", "cultivar ")[bunch.target]
+    labels = np.array([str(label).replace("class_", "cultivar ") for label in bunch.target_names])[bunch.target]
     return bunch.data, labels, [str(f).replace("_", " ") for f in bunch.feature_names], target
 
 

@@ -50,8 +50,9 @@ def images(study: Study) -> Html:
     for row, distance in _nearest(study, MAX_IMAGES):
         pixels = study.data.X[row]
         image = _image(pixels / ink, (pixels != query) & counts & is_hamming, f"Row {row + 1}")
-        nearest.append(tag("figure", image, tag("figcaption", target(study, row), words.number(distance))))
+        nearest.append(tag("figure", image, tag("figcaption", target(study, row), f"at {words.number(distance)}")))
     text = "Draw a digit, as tall as the grid." + " Red rings mark the pixels that differ." * is_hamming
+    text += f" The nearest {MAX_IMAGES} are shown." * (study.scene.k > len(nearest) == MAX_IMAGES)
     pad = tag("div", _image(query / ink, np.zeros(64, dtype=bool), "The query"), css="knn-pad")
     return tag("div", pad, note(text), tag("div", *nearest, css="knn-nearest"), css="knn-images")
 

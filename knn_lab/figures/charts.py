@@ -20,6 +20,7 @@ SERIES = {  # name, dash, and the colour's number (or the theme's ink)
     "true": ("True", "solid", 2),
 }
 MAX_VERTICES = 300
+SHARES = {"tickformat": ".3~%", "autorangeoptions": {"clipmin": -0.02, "clipmax": 1.02}}
 
 
 class Chart(NamedTuple):
@@ -79,7 +80,7 @@ def _scores(study: Study, screen: Screen) -> Chart:
         if one.covered < one.count
     ]
     heading = join([tag("div", *title, css="knn-chart-title"), note(" ".join(notes).strip())])
-    return Chart(heading, axis.figure(traces, {"tickformat": ".3~%"} if has_classes else {}))
+    return Chart(heading, axis.figure(traces, SHARES if has_classes else {}))
 
 
 def _decomposition(study: Study, screen: Screen, parts: experiments.Decomposition) -> Chart:
@@ -170,7 +171,7 @@ def _by_dimension(study: Study, screen: Screen) -> Chart:
     trace = style.line((counts[: len(scores)], scores), screen.ink, 2 * screen.zoom) | {"mode": "lines+markers"}
     x = {"type": "log", "range": np.log10(counts[[0, -1]] * [0.9, 1.1]).tolist(), "showgrid": False}
     x |= {"tickvals": counts[[0, 3, 5, 6, 8]].tolist(), "title": {"text": "features, noise included", "standoff": 0}}
-    layout = _layout(screen, x, {"tickformat": ".0%"} if study.data.classes else {})
+    layout = _layout(screen, x, SHARES if study.data.classes else {})
     layout["shapes"] = [_upright(len(study.query), screen)]
     heading = tag("h2", f"Leave-one-out {'accuracy' if study.data.classes else 'MSE'} against dimension")
     if len(study.sample.train) > experiments.DIMENSION_ROWS:

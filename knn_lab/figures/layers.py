@@ -22,7 +22,7 @@ def classes(raster: Raster, count: int, mark_ties: bool, screen: Screen) -> Figu
     if len(raster.layers) > 2:
         shades = min(SHADES, 255 // count - 1)
         tints = np.linspace(0.02, 0.5, shades)
-        shade = ((raster.layers[2] - 0.25) / 0.75 * (shades - 1)).round().clip(0).astype(np.uint8)
+        shade = ((raster.layers[2] - 1 / 3) * 1.5 * (shades - 1)).round().clip(0).astype(np.uint8)
     else:
         tints, shade = np.array([0.24 if screen.dark else 0.19]), 0
     run = len(tints) + 1
@@ -59,7 +59,7 @@ def bayes_boundary(population: Population, grid: Grid, stretch: float, flipped: 
     joint = population.densities(ys, xs / stretch).mT if flipped else population.densities(xs / stretch, ys)
     # Where points practically never fall, the densities are too small to compare.
     boundary = edges(joint.argmax(axis=0), both_sides=True)
-    boundary = (boundary | edges(boundary)) & (joint.max(axis=0) > 1e-12)
+    boundary = (boundary | edges(boundary)) & (joint.max(axis=0) > 1e-100)
     return inked(boundary, grid.box, screen)
 
 

@@ -20,6 +20,10 @@ MAX_MARKERS = 2_000
 RECENT = 100
 
 
+def _look(label: int, suffix: str = "") -> Trace:
+    return {"color": style.colour(label), "symbol": style.symbol(label) + suffix}
+
+
 class Map:
     def __init__(self, study: Study, screen: Screen) -> None:
         self.study, self.screen, self.scene = study, screen, study.scene
@@ -46,7 +50,21 @@ class Map:
         if len(self.study.axes) == 1 and self.study.data.classes:
             y["showticklabels"] = False
         traces = [*self._graphs(), *self._points(), *self._mistakes()]
-        return {"data": traces, "layout": style.layout(self.screen, x, y)}
+        return {"data": traces, "layout": style.layout(self.screen, x, y), "legend": self._legend()}
+
+    def _legend(self) -> list[Trace]:
+        """Traces with nothing but a key, for a saved figure. The page has its own legend."""
+        data, nowhere = self.study.data, ([None], [None])
+        if data.classes:
+            return [
+                style.scatter(nowhere, "markers", marker=_look(label), name=escape(data.classes[label], quote=False))
+                for label in np.flatnonzero(np.bincount(data.y)).tolist()
+            ]
+        scale = [[place / (len(style.VIRIDIS) - 1), ink] for place, ink in enumerate(style.VIRIDIS)]
+        bar = {"color": style.value_range(data.y), "colorscale": scale, "showscale": True}
+        return (
+            [] if self.is_graph else [style.scatter(([None] * 2, [None] * 2), "markers", marker=bar, showlegend=False)]
+        )
 
     def images(self) -> list[Figure]:
         study, screen, grid = self.study, self.screen, self.grid
@@ -94,7 +112,7 @@ class Map:
         traces, blue = [], style.colour(0)
         if study.lens == "resample":
             for one in experiments.resampled_maps(study, self.grid):
-                traces.append(style.line(one.graph, style.faded(blue, 0.25), 1))
+                traces.append(style.line(one.graph, style.faded(blue, 0.55 if screen.dark else 0.3), 1))
         if (
             self.scene.truth
             and study.population
@@ -159,7 +177,7 @@ class Map:
         looks: list[tuple[Array | slice, Trace]] = []
         if study.data.classes:
             for label in np.unique(targets).tolist():
-                looks.append((targets == label, {"color": style.colour(label), "symbol": style.symbol(label) + suffix}))
+                looks.append((targets == label, _look(label, suffix)))
         elif len(rows):
             low, high = style.value_range(study.data.y)
             shades = style.value_colours((targets - low) / (high - low))

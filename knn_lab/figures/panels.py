@@ -24,7 +24,7 @@ def chips(study: Study) -> Html:
         names = (class_name(label, data.classes) for label in range(len(data.classes)))
         return join(tag("button", name, type="button", data_label=i, css="knn-chip") for i, name in enumerate(names))
     if len(study.axes) == 1:
-        keys = [("k-NN", "solid", style.colour(0))]
+        keys = [("k-NN", "solid", style.colour(0))] * (not study.scene.conceal)
         keys += [("Truth", "dashed", "currentColor")] * bool(study.scene.truth and study.population)
         keys += [("Straight line", "dotted", style.colour(4))] * study.scene.line
         return join(
@@ -121,8 +121,8 @@ def lens_note(drawn: Map) -> str:
             if study.condensed is None or (cost := experiments.condensing_cost(study)) is None:
                 return "Condensing…"
             before, after = map(words.percent, cost)
-            kept = f"Hart's rule keeps {study.condensed.sum():,} of {len(study.condensed):,} points, for k = 1."
-            return f"{kept} 5-fold accuracy at this k: {before} before, {after} after."
+            kept = f"Hart's rule keeps {study.condensed.sum():,} of {len(study.condensed):,} points, enough for 1-NN."
+            return f"{kept} Accuracy over 5 folds at this k: {before} before, {after} after."
         case "resample":
             source = "new samples from the generator" if study.population else "bootstrap samples of the data"
             what = (
@@ -130,7 +130,7 @@ def lens_note(drawn: Map) -> str:
                 if study.data.classes
                 else "The fits to"
                 if drawn.is_graph
-                else "Shade shows the spread over"
+                else "Darker where predictions vary more over"
             )
             return f"{what} {experiments.OVERLAID} {source}. Their scatter is the variance."
         case "dimensions":
@@ -142,7 +142,7 @@ def lens_note(drawn: Map) -> str:
             apart = experiments.disagreement(study, drawn.grid).layers.mean()
             if study.data.classes:
                 return f"The two disagree on {words.percent(apart)} of the view, shown hatched."
-            return f"The two differ by {words.number(apart)} on average over the view."
+            return f"The two differ by {words.number(apart)} on average; the hatching is darker where they differ more."
     return study.why_no_lens
 
 
@@ -152,10 +152,14 @@ def hidden_note(study: Study) -> Html:
         return Html()
     if study.scene.conceal or result is None:
         return note(f"The query is row {row + 1}, hidden from its own vote.")
-    outcome = (": right." if result.answer == study.sample.y[row] else ": wrong.") if study.data.classes else "."
+    outcome = (
+        (", so the vote is right." if result.answer == study.sample.y[row] else ", so the vote is wrong.")
+        if study.data.classes
+        else "."
+    )
     return tag(
         "p",
-        f"The query is row {row + 1}, hidden from its own vote. It is ",
+        f"The query is row {row + 1}, hidden from its own vote. It is really ",
         target(study, row),
         outcome,
         css="knn-note",
@@ -171,7 +175,7 @@ def map_note(drawn: Map) -> str:
     if scene.board != "map":
         return notes[0]
     if len(study.query) > len(study.axes):
-        notes.append(f"A slice through the query: all {len(study.query)} features count.")
+        notes.append(f"A slice through the query: all {len(study.query)} features count, not only those plotted.")
     if drawn.shown_rows()[1]:
         notes.append(f"{MAX_MARKERS:,} markers are drawn; every point votes.")
     if scene.mark_ties and study.data.classes:

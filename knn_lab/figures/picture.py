@@ -75,9 +75,12 @@ def _side(drawn: Map) -> dict[str, Html]:
     detail: list[str] = [tag("p", said, css="knn-lens") if said else "", panels.hidden_note(study)]
     if scene.scores:
         detail.append(panels.scores(study))
-    if result and study.lens != "dimensions":
-        detail.append(panels.neighbours(study, result))
-    return {"html:verdict": join([words.verdict(study)]), "html:vote": panels.vote(study), "html:detail": join(detail)}
+    is_listed = study.lens != "dimensions" and not scene.scores
+    return {
+        "html:verdict": join([words.verdict(study)]),
+        "html:vote": panels.vote(study),
+        "html:detail": join([*detail, panels.neighbours(study, result) if result and is_listed else ""]),
+    }
 
 
 def _query_fields(study: Study) -> list[dict[str, Any]]:

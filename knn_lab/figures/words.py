@@ -54,7 +54,7 @@ def verdict(study: Study) -> str:
     sentences = [_winner(study, result) if study.data.classes else _mean(study, result)]
     if study.scene.k > len(result.rows):
         voters = "the only point votes" if len(result.rows) == 1 else f"all {len(result.rows):,} points vote"
-        sentences.append(f"k = {study.scene.k:,} is more than there are, so {voters}.")
+        sentences.append(f"k = {study.scene.k:,} is above the number of points, so {voters}.")
     if result.left_out is not None:
         rows = f"Rows {result.rows[-1] + 1} and {result.left_out + 1}"
         sentences.append(f"{rows} tie in distance for the last place; the earlier row is kept.")
@@ -70,7 +70,7 @@ def _winner(study: Study, result: Verdict) -> str:
         return f"{name} wins everywhere: it is the only class with points."
     if len(result.leaders) > 1:
         each = counted(int(most), "vote") if study.scene.weights == "uniform" else f"weight {number(most)}"
-        why = "it has the nearest point of them" if study.scene.ties == "nearest" else "it is the lowest label"
+        why = f"{name}'s nearest point ranks first" if study.scene.ties == "nearest" else f"{name} is the lowest label"
         return f"{name} wins a tie: {listed([names[c] for c in result.leaders])} have {each} each, and {why}."
     if kept == 1:
         return f"{name} wins: the nearest point is {name}."
@@ -78,7 +78,7 @@ def _winner(study: Study, result: Verdict) -> str:
     if study.scene.weights == "distance":
         return f"{name} wins with {most / result.votes.sum():.0%} of the weight, from {own:,} of the {kept:,} nearest."
     if own == kept:
-        return f"{name} wins: all of the {kept:,} nearest points are {name}."
+        return f"{name} wins: the {kept:,} nearest points are all {name}."
     return f"{name} wins: {own:,} of the {kept:,} nearest points are {name}."
 
 
@@ -103,7 +103,7 @@ def curve_shape(study: Study, scores: Array) -> str:
     """The two things that students ask about."""
     scene = study.scene
     if study.data.classes and len(scores) == len(study.sample.train) - 1 and scores[-1] == 0 < scores[0]:
-        return "It ends at 0%: a hidden point leaves its own class one short."
+        return "It ends at 0%: when all others vote, the hidden point's class is outnumbered."
     if study.trained.outcomes == 2 and scene.weights == "uniform" and scene.ties == "nearest":
         return "The first step is flat: at k = 2, a tie goes to the nearer point."
     return ""

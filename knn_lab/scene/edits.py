@@ -21,7 +21,7 @@ def scene_of(data: Dataset) -> Scene:
     used = tuple(range(len(data.features)))
     axes = BUNDLED[data.origin.name].axes if isinstance(data.origin, Bundled) else used[:2]
     is_drawn, is_discrete = isinstance(data.origin, Recipe), bool(data.categories) or data.ink == 1
-    query = (-0.3, -0.6)[: len(used)] if is_drawn else tuple(np.median(data.X, axis=0).tolist())
+    query = (-0.3, -0.6)[: len(used)] if is_drawn else _middle(data)
     starts_on_a_row = is_discrete or data.ink
     return Scene(
         data=data,
@@ -34,6 +34,14 @@ def scene_of(data: Dataset) -> Scene:
         # Pixels share one unit, and standardising them would blow up the ones that are hardly ever inked.
         scale="none" if is_drawn or starts_on_a_row else "standard",
     )
+
+
+def _middle(data: Dataset) -> tuple[float, ...]:
+    """Between the classes, where a slice shows their borders, to a thousandth of each feature's range."""
+    groups = [data.y == label for label in np.unique(data.y)] if data.classes else [np.ones(len(data.y), dtype=bool)]
+    middle = np.mean([np.median(data.X[group], axis=0) for group in groups], axis=0)
+    digits = 3 - np.floor(np.log10(np.ptp(data.X, axis=0).clip(1e-99))).astype(int)
+    return tuple(map(round, middle.tolist(), digits.tolist()))
 
 
 def load(scene: Scene, data: Dataset) -> Scene:

@@ -37,7 +37,7 @@ class Work(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     scene: Scene
     lesson: Index | Lesson | None = None  # The one being given: a built-in one's number, or all of it.
     step: Index = 0
-    own: Scene | None = None  # what leaving the lesson brings back
+    own: Scene | None = None  # what leaving the lesson or the shared scene brings back
     draft: Lesson | None = None  # the lesson being collected
 
 
@@ -83,13 +83,13 @@ def write_tail(datasets: tuple[Dataset, ...]) -> str:
 
 def numbers_in(datasets: tuple[Dataset, ...]) -> int:
     """How many feature values the form would have to list."""
-    return sum(data.X.size for data in datasets if _is_listed(data))
+    return sum(data.X.size for data in datasets if is_listed(data))
 
 
 def check_size(work: Work) -> None:
     """Raises ValueError if this could be written but not read again."""
     datasets = write_head(work)[1]
-    _check_recipes(data.origin for data in datasets if not _is_listed(data))
+    _check_recipes(data.origin for data in datasets if not is_listed(data))
     if numbers_in(datasets) > MAX_NUMBERS:
         raise ValueError(f"This is too large to save: the limit is {MAX_NUMBERS:,} feature values.")
 
@@ -99,12 +99,12 @@ def _check_recipes(origins: Iterable[Origin]) -> None:
         raise ValueError(f"Its scenes ask for more than the limit of {MAX_GENERATED:,} generated points.")
 
 
-def _is_listed(data: Dataset) -> bool:
+def is_listed(data: Dataset) -> bool:
     return data.edited or isinstance(data.origin, Own)
 
 
 def _source(data: Dataset) -> _Source:
-    if not _is_listed(data):
+    if not is_listed(data):
         return _Source(data.origin)
     names = data.classes, data.categories, data.notes
     return _Source(data.origin, _Points(data.features, data.target, data.X.T.tolist(), data.y.tolist(), *names))

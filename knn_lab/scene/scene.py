@@ -107,6 +107,15 @@ def metrics_for(data: Dataset) -> tuple[Metric, ...]:
     return tuple(metric for metric in get_args(Metric) if is_discrete or metric != "hamming")
 
 
+def why_not(scene: Scene, lens: Lens) -> str:
+    """Why this lens has no meaning for this kind of data, if it has none."""
+    if lens not in ("none", "steps") and scene.board != "map":
+        return "This view needs the map."
+    if lens in ("mistakes", "condense") and not scene.data.classes:
+        return "This view needs classes, not values."
+    return ""
+
+
 _TYPES = get_type_hints(Scene, include_extras=True)
 
 

@@ -13,7 +13,7 @@ from knn_lab.core.models import KNN, KNNClassifier, KNNRegressor
 from knn_lab.core.steps import Array
 from knn_lab.data.generators import Population, Recipe
 from knn_lab.scene.jobs import Memo, Slices
-from knn_lab.scene.scene import Box, Lens, Scene, Settings
+from knn_lab.scene.scene import Box, Lens, Scene, Settings, why_not
 
 MAX_CONDENSED = 20_000
 
@@ -189,9 +189,9 @@ class Study:
         if not isinstance(self.data.origin, Recipe):
             return "The truth is known only for generated data."
         if self.data.edited:
-            return "The truth is off: edited points no longer come from the generator. Undo, or take a new sample."
+            return "No truth to show: edited points no longer follow the generator. Undo, or take a new sample."
         if self.data.classes and self.scene.starved_share < 1:
-            return "The truth is off: with a class starved, the points no longer follow the generator."
+            return "No truth to show: with a class starved, the points no longer follow the generator."
         return ""
 
     @cached_property
@@ -203,13 +203,9 @@ class Study:
         lens, count = self.scene.lens, len(self.sample.train)
         if lens != "none" and count < 3:
             return "This view needs at least 3 training points."
-        if lens not in ("none", "steps") and self.scene.board != "map":
-            return "This view needs the map."
-        if lens in ("mistakes", "condense") and not self.data.classes:
-            return "This view needs classes, not values."
         if lens == "condense" and count > MAX_CONDENSED:
             return f"Condensing takes up to {MAX_CONDENSED:,} points."
-        return ""
+        return why_not(self.scene, lens)
 
     @cached_property
     def twin(self) -> "Study | None":

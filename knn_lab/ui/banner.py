@@ -5,9 +5,14 @@ from knn_lab.figures.markup import Html, button, join, tag
 from knn_lab.ui.lab import Lab, steps_of
 
 
+def press(label: str, name: str, works: bool = True, css: str = "") -> Html:
+    return button(label, {"type": "press", "button": name}, css, id=f"knn-{name}", disabled=None if works else "")
+
+
 def banner(lab: Lab) -> Html:
     if lab.lesson is None:
-        return Html()
+        choices = tag("div", press("Back to my work", "leave"), press("Keep this instead", "adopt"), css="knn-turn")
+        return join([tag("div", "This is a shared scene. Your own points are set aside."), choices] if lab.own else [])
     steps = steps_of(lab.lesson)
     step, is_last = steps[lab.step], lab.step == len(steps) - 1
     if isinstance(lab.lesson, int):
@@ -16,12 +21,11 @@ def banner(lab: Lab) -> Html:
     else:
         title, has_earlier, has_later = lab.lesson.title, False, False
     asks = step.source.asks if isinstance(step, lessons.Page) else step.scene.conceal
+    has_controls = isinstance(step, lessons.Page) and step.source.controls
+    hint = tag("span", "This step's controls are behind » at the top left.", css="knn-behind") if has_controls else ""
     forward = "Next lesson" if is_last and has_later else "Reveal" if asks else "Next"
 
-    def press(label: str, name: str, works: bool = True, css: str = "") -> Html:
-        return button(label, {"type": "press", "button": name}, css, id=f"knn-{name}", disabled=None if works else "")
-
-    text = tag("div", tag("h2", title, tag("span", f"{lab.step + 1} of {len(steps)}")), tag("p", step.text))
+    text = tag("div", tag("h2", title, tag("span", f"{lab.step + 1} of {len(steps)}")), tag("p", step.text), hint)
     buttons = (
         press("Back", "back", lab.step > 0 or has_earlier),
         press(forward, "next", has_later or not is_last, "knn-primary"),

@@ -28,6 +28,7 @@ def show(lab: Lab) -> None:
         st.session_state.serving = True
     st.session_state.shown_in_sidebar = sidebar.outline(lab), bool(st.session_state.channel.client)
     _stage()
+    st.button("Reconnect", key="wake")  # Hidden. link.js presses it to get a full run from a new server.
 
 
 @st.fragment

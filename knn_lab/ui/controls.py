@@ -5,12 +5,12 @@ from collections.abc import Callable
 import streamlit as st
 
 from knn_lab.figures import words
-from knn_lab.scene.scene import Lens, metrics_for
+from knn_lab.scene.scene import Lens, metrics_for, why_not
 from knn_lab.ui import data_controls
 from knn_lab.ui.lab import Lab
 from knn_lab.ui.widgets import choice, field, mirror, segments, select, slider, toggle
 
-LENSES = {
+LENSES: dict[Lens, str] = {
     "none": "Off",
     "steps": "Step through the vote",
     "mistakes": "Leave-one-out mistakes",
@@ -49,7 +49,8 @@ def lens(lab: Lab) -> None:
         also = {"compare": {"pinned": lab.scene.settings}, "condense": {"k": 1}, "steps": {"step": 0}}
         lab.set(lens=chosen, **also.get(chosen, {}))  # type: ignore[arg-type]
 
-    choice("Look inside", LENSES, lab.scene.lens, mirror("lens", lab.scene.lens, look), filter_mode=None)
+    offered = {name: title for name, title in LENSES.items() if name == lab.scene.lens or not why_not(lab.scene, name)}
+    choice("Look inside", offered, lab.scene.lens, mirror("lens", lab.scene.lens, look, offered), filter_mode=None)
     if lab.scene.lens == "dimensions" and lab.lesson is None:
         noise_features(lab)
 

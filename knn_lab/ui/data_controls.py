@@ -19,7 +19,10 @@ from knn_lab.ui.widgets import choice, mirror, stops, toggle
 SIZES = [10, 20, 50, 100, 200, 300, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000, generators.MAX_SIZE]
 SOURCES = {
     "table": "Your own table…",
-    **{name: shape.title + " (regression)" * isinstance(shape, Values) for name, shape in SHAPES.items()},
+    **{
+        name: f"{shape.title} ({shape.features}D regression)" if isinstance(shape, Values) else shape.title
+        for name, shape in SHAPES.items()
+    },
     **{name: entry.title for name, entry in BUNDLED.items()},
     "bits": "Type bit strings…",
 }
@@ -44,9 +47,13 @@ def source(lab: Lab) -> None:
         elif name in DIALOGS:
             st.session_state.dialog = name
 
-    origin = lab.scene.data.origin
-    options = {"own": origin.title} | SOURCES if isinstance(origin, Own) else SOURCES
-    current = "own" if isinstance(origin, Own) else origin.shape if isinstance(origin, Recipe) else origin.name
+    origin, options = lab.scene.data.origin, SOURCES
+    if isinstance(origin, Own):
+        current, options = "own", {"own": origin.title} | SOURCES
+    else:
+        current = origin.shape if isinstance(origin, Recipe) else origin.name
+        if lab.scene.data.edited:  # Under an entry of its own, so that the original can be chosen again.
+            current, options = "own", {"own": f"{SOURCES[current]}, edited"} | SOURCES
     choice("Data", options, current, mirror("source", current, chosen, options))
     with st.container(horizontal=True, gap="xsmall"):
         new_sample(lab)
@@ -91,7 +98,7 @@ def features(lab: Lab) -> None:
     names = dict(enumerate(data.features))
 
     def use(used: list[int]) -> None:
-        lab.edit(lambda scene: edits.choose_features(scene, tuple(used), scene.axes))
+        lab.edit(lambda scene: edits.choose_features(scene, tuple(used) or scene.axes, scene.axes))
 
     def plot(side: int, feature: int) -> None:
         old = lab.scene.axes
@@ -105,7 +112,12 @@ def features(lab: Lab) -> None:
         for side, (label, axis) in enumerate(zip(("Across", "Up"), scene.axes, strict=True)):
             choice(label, options, axis, mirror(label, axis, partial(plot, side), options))
     st.multiselect(
-        "Features that count", names, scene.used, names.__getitem__, **mirror("used", list(scene.used), use, names)
+        "Features that count",
+        names,
+        scene.used,
+        names.__getitem__,
+        help="Clearing the list keeps the plotted ones.",
+        **mirror("used", list(scene.used), use, names),
     )
     ask = mirror("row", None, lambda row: lab.edit(lambda scene: edits.ask_row(scene, row - 1) if row else scene))
     st.number_input("Make this row the query", 1, value=None, placeholder="Row number", **ask)

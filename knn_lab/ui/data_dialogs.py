@@ -37,6 +37,7 @@ def own_table(lab: Lab) -> None:
     file = left.file_uploader("A CSV, TSV, text or xlsx file", max_upload_size=tables.MAX_BYTES // 10**6)
     pasted = right.text_area("Or paste rows", height=100)
     if not file and not pasted.strip():
+        right.button("Preview")  # Leaving the box is what sends its text.
         st.caption("One row for each example. The table stays in your own session and browser.")
         return
     options = _reading_options()
@@ -45,21 +46,22 @@ def own_table(lab: Lab) -> None:
         sheet = lab.memo.get(
             "sheet", key, lambda: tables.read_sheet(file.getvalue() if file else pasted.encode(), **options)
         )
-        st.dataframe(sheet.preview(5), hide_index=True)
+        st.dataframe(sheet.preview(3), hide_index=True)
         table = _choose(sheet, str(hash(str(key))))
     except ValueError as error:
         problem(error)
+        st.caption("The header, decimal mark, encoding and worksheet can be set under Reading options, above.")
         return
-    st.text(
-        "\n".join([f"{counted(len(table.y), 'row')}, {counted(len(table.feature_names), 'feature')}.", *table.notes])
-    )
     _confirm(
         lab, "Use this table", lambda scene: edits.load(scene, from_table(table, file.name if file else "Pasted table"))
+    )
+    st.text(
+        "\n".join([f"{counted(len(table.y), 'row')}, {counted(len(table.feature_names), 'feature')}.", *table.notes])
     )
 
 
 def _reading_options() -> dict[str, Any]:
-    with st.expander("If it is read wrongly"):
+    with st.expander("Reading options"):
         cells = st.columns(4)
         header = {"Work it out": None, "Names": True, "Data": False}
         decimal = {"Work it out": None, "Point": ".", "Comma": ","}
@@ -111,14 +113,21 @@ def points(lab: Lab) -> None:
     columns, looks = {}, {}
     for place, (name, column, words) in enumerate(zip(names, values, choices, strict=True)):
         columns[str(place)] = np.array(words, dtype=object)[column.astype(int)] if words else column
-        kind = partial(st.column_config.SelectboxColumn, options=words) if words else st.column_config.NumberColumn
+        kind = (
+            partial(st.column_config.SelectboxColumn, options=words, default=words[0])
+            if words
+            else st.column_config.NumberColumn
+        )
         looks[str(place)] = kind(name)
-    edited = st.data_editor(pd.DataFrame(columns), column_config=looks, num_rows="dynamic", hide_index=True)
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(1, len(data.X) + 1, name="Row"))
+    edited = st.data_editor(
+        frame, column_config=looks | {"_index": {"disabled": True, "width": 60}}, num_rows="dynamic", hide_index=False
+    )
 
     def apply(scene: Scene) -> Scene:
         rows = edited.dropna(how="all")
         for row, place in np.argwhere(rows.isna().to_numpy())[:1]:
-            raise ValueError(f"Row {row + 1} has no {names[place]}.")
+            raise ValueError(f"Row {rows.index[row]} has no {names[place]}.")
         numbers = np.column_stack(
             [pd.Index(words).get_indexer(rows[str(i)]) if words else rows[str(i)] for i, words in enumerate(choices)]
         ).astype(float)

@@ -122,7 +122,7 @@ class Set(Gesture):
 
 
 class Press(Gesture):
-    button: Literal["undo", "redo", "clear", "fit", "next", "back", "leave", "dismiss"]
+    button: Literal["undo", "redo", "clear", "fit", "next", "back", "leave", "adopt", "dismiss"]
 
     def apply(self, lab: Lab) -> None:
         lab.message = ""
@@ -133,7 +133,8 @@ class Press(Gesture):
             "fit": lambda: lab.edit(edits.fit_view),
             "next": lambda: lab.turn(1),
             "back": lambda: lab.turn(-1),
-            "leave": lab.leave_lesson,
+            "leave": lab.leave,
+            "adopt": lab.adopt,
             "dismiss": lambda: None,
         }
         actions[self.button]()

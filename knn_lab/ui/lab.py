@@ -22,7 +22,7 @@ class Lab:
         self.message = ""  # why the last action could not be done
         self.lesson: int | Lesson | None = None
         self.step = 0
-        self.own: History | None = None  # the visitor's work, while a lesson has the stage
+        self.own: History | None = None  # the visitor's work, while a lesson or a shared scene has the stage
         self.draft: Lesson | None = None
 
     @property
@@ -58,12 +58,15 @@ class Lab:
         if work.lesson is not None:
             _scene_at(work.lesson, work.step)
         self.history, self.lesson, self.step, self.draft = (History(work.scene), work.lesson, work.step, work.draft)
-        self.own = None if work.lesson is None else History(work.own or edits.opening_scene())
+        self.own = None if work.lesson is None and work.own is None else History(work.own or edits.opening_scene())
 
     def open(self, work: Work) -> None:
-        """Show a link or a file. Undo, or leaving its lesson, brings back what was here."""
+        """Show a link or a file. Points that the visitor made are set aside, as they are for a lesson."""
         if work.lesson is None:
-            self.leave_lesson()
+            if self.lesson is not None:
+                self.leave()
+            if self.own is None and saved.is_listed(self.scene.data):
+                self.own, self.history = self.history, History(work.scene)
             self.history.do(work.scene)
             return
         self.give(work.lesson, work.step)
@@ -73,7 +76,9 @@ class Lab:
 
     def give(self, lesson: int | Lesson, step: int = 0) -> None:
         scene = _scene_at(lesson, step)
-        self.own = self.own or self.history
+        if self.lesson is None:
+            self.adopt()
+            self.own = self.history
         self.history, self.lesson, self.step, self.message = History(scene), lesson, step, ""
 
     def turn(self, by: int) -> None:
@@ -86,7 +91,13 @@ class Lab:
         elif isinstance(self.lesson, int) and 1 <= self.lesson + by <= len(lessons.titles()):
             self.give(self.lesson + by, 0 if by > 0 else len(steps_of(self.lesson + by)) - 1)
 
-    def leave_lesson(self) -> None:
+    def adopt(self) -> None:
+        """Make the scene on show the visitor's own. What was set aside is then one Undo away."""
+        scene = self.scene
+        self.leave()
+        self.history.do(scene)
+
+    def leave(self) -> None:
         self.history, self.own, self.lesson, self.step = self.own or self.history, None, None, 0
 
     def collect(self, title: str, caption: str) -> None:
@@ -96,6 +107,9 @@ class Lab:
                 raise ValueError(f"A lesson can have up to {saved.MAX_STEPS} steps.")
             saved.check_size(Work(self.scene, Lesson(title, steps)))
             self.draft = Lesson(title, steps)
+
+    def rename(self, title: str) -> None:
+        self.draft = self.draft and structs.replace(self.draft, title=title)
 
     def discard(self, step: int) -> None:
         if self.draft:

@@ -10,7 +10,7 @@ from knn_lab.scene.saved import Lesson, Work
 from knn_lab.scene.study import Study
 from knn_lab.ui.command import CLASSROOM_URL
 from knn_lab.ui.lab import Lab
-from knn_lab.ui.widgets import problem
+from knn_lab.ui.widgets import mirror, problem
 
 
 def _download(label: str, name: str, content: Callable[[], str], disabled: bool = False) -> None:
@@ -25,7 +25,7 @@ def share(lab: Lab) -> None:
     if not has_upload or st.toggle("Put my uploaded data in a link", help="Anyone with the link can read the data."):
         if code := saved.write_link(work):
             st.caption("This link brings back exactly this scene, for anyone who can reach this address.")
-            st.code(f"{st.context.url or ''}?scene={code}", language=None)
+            st.code(f"{(st.context.url or '').rstrip('/')}/?scene={code}", language=None)
         else:
             st.info("This scene is too large for a link. Save it as a scene file instead.")
     is_large = saved.numbers_in(datasets) > saved.MAX_NUMBERS
@@ -58,11 +58,19 @@ def _open_lesson(lab: Lab) -> None:
 
 def own_lesson(lab: Lab) -> None:
     draft = lab.draft
-    with st.form("collect", clear_on_submit=False, border=False):
-        title = st.text_input("Title", draft.title if draft else "My lesson", max_chars=200)
-        caption = st.text_area("Caption for the scene in view", max_chars=saved.MAX_CAPTION)
-        if st.form_submit_button("Add this scene"):
-            lab.collect(title, caption)
+    current = draft.title if draft else st.session_state.get("new title", "My lesson")
+
+    def rename(title: str) -> None:
+        st.session_state["new title"] = title
+        lab.rename(title)
+
+    def add() -> None:
+        lab.collect(lab.draft.title if lab.draft else st.session_state.get("new title", current), st.session_state[key])
+
+    st.text_input("Title", current, max_chars=200, **mirror("title", current, rename))
+    key = f"caption {len(draft.steps) if draft else 0}"  # A new box, and so an empty one, for each scene.
+    st.text_area("Caption for the scene in view", max_chars=saved.MAX_CAPTION, key=key)
+    st.button("Add this scene", on_click=add)
     if draft := lab.draft:
         for number, step in enumerate(draft.steps):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -18,7 +18,17 @@ def outline(lab: Lab) -> object:
     """All that the sidebar shows. A gesture that leaves this as it was need not redraw the sidebar."""
     data = lab.scene.data
     fields = {name: value for name, value in structs.asdict(lab.scene).items() if name not in _ON_THE_CANVAS}
-    return (fields, data.origin, data.features, data.classes, metrics_for(data), lab.lesson, lab.step, lab.draft)
+    return (
+        fields,
+        data.origin,
+        data.edited,
+        data.features,
+        data.classes,
+        metrics_for(data),
+        lab.lesson,
+        lab.step,
+        lab.draft,
+    )
 
 
 def show(lab: Lab) -> None:
@@ -31,9 +41,11 @@ def show(lab: Lab) -> None:
             sharing.share(lab)
     sharing.invitation()
     if isinstance(lab.lesson, int):
-        for name in lessons.pages(lab.lesson)[lab.step].source.controls:
-            controls.FOR_LESSONS[name](lab)
-        st.caption("Each step shows only the controls that it needs. Leave the lesson to get your own work back.")
+        if names := lessons.pages(lab.lesson)[lab.step].source.controls:
+            with st.container(key="for-this-step"):
+                st.caption("For this step")
+                for name in names:
+                    controls.FOR_LESSONS[name](lab)
     else:
         _everything(lab)
 

@@ -27,7 +27,7 @@ def text_rows(content: bytes, encoding: str) -> tuple[Iterator[Row], str]:
         line = content.count(b"\n", 0, error.start) + 1
         raise ValueError(
             f"Line {line} is not {encoding} text. Save the file as “CSV UTF-8” or xlsx, "
-            'or pass its encoding, such as encoding="cp1252".'
+            'or give its encoding, such as encoding="cp1252" (Windows-1252).'
         ) from error
     except (LookupError, TypeError) as error:
         raise ValueError(f"There is no text encoding called {encoding!r}.") from error

@@ -57,7 +57,7 @@ function anywhere(lab, event) {
   const tool = Object.keys(TOOLS).find((name) => TOOLS[name][1] === key);
   if (tool) return event.altKey ? null : () => lab.choose({ tool });
   if (/^[1-9]$/.test(key)) return () => lab.find(`[data-label="${key - 1}"]`)?.click();
-  const usesArrows = event.altKey || event.target.closest?.("input, [role=slider], [role=radiogroup], [role=menu]");
+  const usesArrows = event.altKey || event.target.closest?.("input:not([role=combobox]), [role=slider], [role=radiogroup], [role=menu]");
   const turns = { PageDown: press("next"), PageUp: press("back"), ...(!usesArrows && { ArrowRight: press("next"), ArrowLeft: press("back") }) };
   return {
     ...(lab.parts["html:lesson"] && turns),
@@ -67,20 +67,28 @@ function anywhere(lab, event) {
     "=": zoom(0.8),
     "-": zoom(1.25),
     0: press("fit"),
+    Escape: lab.isLarge && !lab.find("#knn-shortcuts:popover-open") && (() => lab.togglePresenting()),
     p: () => lab.togglePresenting(),
     "?": () => lab.find("#knn-shortcuts").togglePopover(),
   }[key];
 }
 
 export function watchKeys(lab) {
+  let cameByTab = false;
+  document.addEventListener("pointerdown", () => (cameByTab = false), true);
+  // Captured, so that a clicker turns the page even while one of Streamlit's sliders has the focus.
   document.addEventListener("keydown", (event) => {
-    if (!lab.parts.state || document.querySelector("[role=dialog]")) return;
-    const isTyping = event.target.closest?.("textarea, input:not([type=range], [type=checkbox])");
+    cameByTab ||= event.key === "Tab";
+    if (!lab.parts.state || document.querySelector("[role=dialog], :popover-open:not(#knn-shortcuts)")) return;
+    // A dropdown keeps the focus after a choice by mouse, but nobody is typing in it.
+    const isIdleList = !cameByTab && event.target.matches?.("[role=combobox][aria-expanded=false]");
+    const isTyping = !isIdleList && event.target.closest?.("textarea, input:not([type=range], [type=checkbox])");
     if (isTyping && !event.key.startsWith("Page")) return;
     if (event.target === lab.plane.element && onMap(lab, event)) return event.preventDefault();
     const act = anywhere(lab, event);
     if (!act) return;
     event.preventDefault();
+    event.stopPropagation();
     act();
-  });
+  }, true);
 }

@@ -17,6 +17,10 @@ export class Link {
 
   constructor(store, screen, onReport) {
     Object.assign(this, { store, screen, onReport });
+    // A restarted server ignores a fragment until the whole page has run, which Streamlit does not always ask for.
+    const app = document.querySelector("[data-testid=stApp]");
+    const wake = () => app.dataset.testConnectionState === "CONNECTED" && document.querySelector(".st-key-wake button")?.click();
+    new MutationObserver(wake).observe(app, { attributeFilter: ["data-test-connection-state"] });
   }
 
   // With `merge`, an unsent gesture of the same kind and stroke gives way to this one.
@@ -30,6 +34,10 @@ export class Link {
     this.onReport();
     if (gesture.type !== "rest") this.lastInput = performance.now();
     this.flush();
+  }
+
+  resume(log) {
+    [this.log, this.count] = [log, log.at(-1)?.[0] ?? 0];
   }
 
   forget(upTo) {

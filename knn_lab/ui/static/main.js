@@ -25,6 +25,9 @@ class Canvas {
       this.drawSoon();
     });
     this.link = new Link(this.store, () => this.reportedScreen ?? this.screen(), () => (this.plane.element.dataset.idle = false));
+    // Gestures that the server has not yet answered survive a reload too.
+    addEventListener("pagehide", () => this.store.leave(this.link.log));
+    this.store.ready.then(() => this.link.resume(this.store.unanswered));
     document.head.append(Object.assign(document.createElement("script"), { src: plotlyUrl, onload: () => this.drawSoon() }));
     watchMap(this);
     watchChart(this, this.find(".knn-chart"));
@@ -108,11 +111,16 @@ class Canvas {
     this.drawSoon();
   }
 
+  titledChart() {
+    const [{ data, layout }, { width, height }] = [this.parts.chart, this.shown.chart];
+    const title = { text: this.find("[data-part=chart] h2").innerHTML, x: 0.02, y: 0.98, font: { size: layout.font.size } };
+    return { data, layout: { ...layout, title, width, height: height + 30, margin: { ...layout.margin, t: layout.margin.t + 30 } } };
+  }
+
   save(what, format) {
-    const element = this.find(`.knn-${what}`);
-    const { data, layout } = what === "map" ? this.plane.whole() : this.parts.chart;
+    const { data, layout } = what === "map" ? this.plane.whole() : this.titledChart();
     const paper_bgcolor = getComputedStyle(this.root).backgroundColor;
-    const size = { width: element.clientWidth, height: element.clientHeight, scale: format === "png" ? 2 : 1 };
+    const size = { width: layout.width, height: layout.height, scale: format === "png" ? 2 : 1 };
     Plotly.downloadImage({ data, layout: { ...layout, paper_bgcolor } }, { format, filename: `knn-${what}`, ...size });
     this.find("#knn-saves").hidePopover();
   }

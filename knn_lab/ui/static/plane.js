@@ -3,6 +3,7 @@
 import { paint } from "./paint.js";
 
 const MARGIN = { l: 50, r: 6, t: 4, b: 38 };
+const LEGEND_WIDTH = 140;
 export const CONFIG = { staticPlot: true, typesetMath: false };
 
 // An image is decoded before it is shown, or the map would blink.
@@ -122,8 +123,13 @@ export class Plane {
     }));
   }
 
+  // All the sheets as one Plotly figure, with a legend, for saving.
   whole() {
-    const images = this.images.map(({ element, ...image }) => image);
-    return { data: [...this.figure.data, ...this.query], layout: { ...this.layout(), images } };
+    // Plotly draws only one of several images that have the same place.
+    const images = this.images.map(({ element, ...image }, i) => ({ ...image, sizex: image.sizex * (1 + i * 1e-9) }));
+    const data = [...this.figure.data, ...this.query].map((trace) => ({ ...trace, showlegend: false }));
+    const layout = { ...this.layout(), images, showlegend: true, width: this.width + LEGEND_WIDTH };
+    layout.margin.r += LEGEND_WIDTH;
+    return { data: [...data, ...this.figure.legend], layout };
   }
 }

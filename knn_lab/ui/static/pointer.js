@@ -88,6 +88,8 @@ export function watchMap(lab) {
 
   element.addEventListener("pointerdown", (event) => {
     const start = plane.pixelOf(event);
+    // A click that closes a popover is not meant for the map.
+    if (document.querySelector("[data-testid=stPopoverButton][aria-expanded=true], .knn-popover:popover-open")) return;
     if (event.button > 1 || !plane.figure || !plane.isInside(start)) return;
     element.setPointerCapture(event.pointerId);
     fingers.set(event.pointerId, start);

@@ -1,6 +1,7 @@
 // The saved form, kept in the browser. Each tab has its own; a new tab starts from the latest.
 
 const KEPT_TABS = 12;
+const SMALL = 1e6;
 export const randomName = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 const done = (request) =>
   new Promise((resolve, reject) => {
@@ -10,6 +11,7 @@ const done = (request) =>
 
 export class Store {
   text = null;
+  unanswered = [];
 
   constructor(onFailure) {
     this.onFailure = onFailure;
@@ -20,13 +22,21 @@ export class Store {
     this.tab = sessionStorage.knnLabTab ??= randomName();
     const opening = indexedDB.open("knn-lab", 1);
     opening.onupgradeneeded = () => opening.result.createObjectStore("tabs").createIndex("when", "when");
-    this.database = await done(opening);
-    const tabs = this.database.transaction("tabs", "readwrite").objectStore("tabs");
+    const database = await done(opening);
+    const tabs = database.transaction("tabs", "readwrite").objectStore("tabs");
     const oldestFirst = await done(tabs.index("when").getAllKeys());
     const from = oldestFirst.includes(this.tab) ? this.tab : oldestFirst.at(-1);
     if (from) this.text = (await done(tabs.get(from))).text;
     for (const tab of oldestFirst.slice(0, -KEPT_TABS)) if (tab !== from) tabs.delete(tab);
-    if (from && from !== this.tab) this.write();
+    if (sessionStorage.knnLabLeft) [this.text, this.unanswered] = JSON.parse(sessionStorage.knnLabLeft);
+    sessionStorage.removeItem("knnLabLeft");
+    this.database = database;
+    if (this.text) this.write();
+  }
+
+  // A page that is closing cannot wait for the database.
+  leave(unanswered) {
+    if (this.database && (this.text ?? "").length < SMALL) sessionStorage.knnLabLeft = JSON.stringify([this.text, unanswered]);
   }
 
   keep(text) {
