@@ -43,17 +43,31 @@ def test_an_upload_stays_text_and_can_be_undone(visit):
     expect(lab.page.get_by_role("combobox", name="Data")).to_have_value("mine.csv")
 
 
-def test_points_can_be_edited_in_a_table(visit):
+def test_points_can_be_edited_and_added_in_a_table(visit):
     lab = visit()
-    lab.button("Edit").click()
+    lab.button("Clear").click()
+    lab.settle(0).click(3, 3)
+    lab.settle(1).button("Edit").click()
     grid = lab.page.get_by_test_id("data-grid-canvas")
-    lab.page.wait_for_timeout(800)
-    box = grid.bounding_box()
-    lab.page.mouse.dblclick(box["x"] + 200, box["y"] + 50, delay=60)
-    lab.page.locator(".gdg-input").fill("4.75")
-    lab.page.keyboard.press("Enter")
-    lab.page.wait_for_timeout(800)
-    assert 4.75 in [x for x, _ in lab.changed(lab.button("Apply").click).points]
+
+    def cell(row, column):
+        lab.page.wait_for_timeout(1000)  # The grid is a canvas, and shows no sign of being ready.
+        box = grid.bounding_box()
+        return box["x"] + box["width"] * (0.4 + 0.23 * column), box["y"] + 50 + 33 * row
+
+    def fill(row, column, text):
+        lab.page.mouse.dblclick(*cell(row, column), delay=60)
+        lab.page.locator(".gdg-input").fill(text)
+        lab.page.keyboard.press("Tab")
+
+    fill(0, 0, "4.75")
+    lab.page.mouse.click(*cell(1, 0))
+    lab.page.locator(".gdg-input").fill("1.5")
+    lab.page.keyboard.press("Tab")
+    fill(1, 1, "-2.5")
+    cell(0, 0)
+    lab.button("Apply").click()
+    assert lab.settle(2).points == [(1.5, -2.5), (4.75, pytest.approx(3, abs=0.02))]
 
 
 def test_a_lesson_turns_by_key_and_gives_the_work_back(visit):

@@ -198,6 +198,6 @@ def distance_histogram(study: Study, screen: Screen) -> Figure:
     x = {
         "range": [0, 2.5],
         "showgrid": False,
-        "title": {"text": "distance from the query / mean distance", "standoff": 0},
+        "title": {"text": "distance / mean distance", "standoff": 0},
     }
     return {"data": [bars], "layout": _layout(screen, x, {"nticks": 3}) | {"bargap": 0.1}}

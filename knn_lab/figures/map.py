@@ -153,7 +153,9 @@ class Map:
 
     @property
     def marker_size(self) -> float:
-        return float(np.interp(len(self.shown_rows()[0]), [30, 250, MAX_MARKERS], [13, 10, 5])) * self.screen.zoom
+        by_count = np.interp(len(self.shown_rows()[0]), [30, 250, MAX_MARKERS], [13, 10, 5])
+        by_room = np.interp(min(self.screen.width, self.screen.height), [300, 600, 900], [0.75, 1, 1.25])
+        return float(by_count * by_room) * self.screen.zoom
 
     def _points(self) -> list[Trace]:
         study = self.study

@@ -75,7 +75,7 @@ def _side(drawn: Map) -> dict[str, Html]:
     detail: list[str] = [tag("p", said, css="knn-lens") if said else "", panels.hidden_note(study)]
     if scene.scores:
         detail.append(panels.scores(study))
-    is_listed = study.lens != "dimensions" and not scene.scores
+    is_listed = study.lens not in ("dimensions", "resample") and not scene.scores
     return {
         "html:verdict": join([words.verdict(study)]),
         "html:vote": panels.vote(study),

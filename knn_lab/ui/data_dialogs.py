@@ -119,15 +119,13 @@ def points(lab: Lab) -> None:
             else st.column_config.NumberColumn
         )
         looks[str(place)] = kind(name)
-    frame = pd.DataFrame(columns, index=pd.RangeIndex(1, len(data.X) + 1, name="Row"))
-    edited = st.data_editor(
-        frame, column_config=looks | {"_index": {"disabled": True, "width": 60}}, num_rows="dynamic", hide_index=False
-    )
+    frame = pd.DataFrame({"Row": np.arange(1, len(data.X) + 1), **columns})
+    edited = st.data_editor(frame, column_config=looks, num_rows="dynamic", hide_index=True, disabled=["Row"])
 
     def apply(scene: Scene) -> Scene:
-        rows = edited.dropna(how="all")
+        rows = edited.drop(columns="Row").dropna(how="all", subset=list(columns)[:-1])
         for row, place in np.argwhere(rows.isna().to_numpy())[:1]:
-            raise ValueError(f"Row {rows.index[row]} has no {names[place]}.")
+            raise ValueError(f"Line {row + 1} of the table has no {names[place]}.")
         numbers = np.column_stack(
             [pd.Index(words).get_indexer(rows[str(i)]) if words else rows[str(i)] for i, words in enumerate(choices)]
         ).astype(float)
