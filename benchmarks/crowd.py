@@ -94,6 +94,9 @@ async def _measure(server: Server) -> list[tuple[str, str]]:
         await visitors[done % VISITORS].edit()
         if done in (1, EDITS // 2, EDITS * 3 // 4, EDITS):
             rows.append((f"Server memory after {done:,} more edit{'s' * (done > 1)}", memory()))
+    started = perf_counter()
+    await asyncio.gather(*(visitor.edit() for visitor in visitors))
+    rows.append(("All edit at the same instant: the last answer", ms(perf_counter() - started)))
     heavy = asyncio.create_task(_heavy_work(await Visitor().join(server, stored(size=100_000))))
     rows.append(("The same visitors, while another maps 100,000 points at k > 500", await _paced(visitors, 8)))
     heavy.cancel()

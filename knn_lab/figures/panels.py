@@ -11,7 +11,7 @@ from knn_lab.figures.query import MAX_SPOKES
 from knn_lab.scene import curves, experiments
 from knn_lab.scene.study import Study, Verdict
 
-MAX_LISTED = 30
+MAX_LISTED = 20
 MAX_BARS = 8
 
 

@@ -28,6 +28,21 @@ class Job(Generic[T]):
         self.progress, self.result = next(self._slices, (1.0, self.result))
 
 
+class Stopwatch:
+    """Remembers the working time of the last job that it saw finish."""
+
+    seconds = 0.0
+
+    def timing(self, slices: Slices[T]) -> Slices[T]:
+        spent, started = 0.0, perf_counter()
+        for progress, result in slices:
+            spent += perf_counter() - started
+            if progress == 1:
+                self.seconds = spent
+            yield progress, result
+            started = perf_counter()
+
+
 class Memo:
     """One visitor's cache. It keeps the latest value under each name, so it cannot grow."""
 

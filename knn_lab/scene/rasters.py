@@ -10,10 +10,11 @@ import numpy as np
 from knn_lab.core.grid import Plane
 from knn_lab.core.models import KNN
 from knn_lab.core.steps import Array
-from knn_lab.scene.jobs import AT_ONCE, PATIENCE, Slices, paced, seconds_per_query
+from knn_lab.scene.jobs import AT_ONCE, PATIENCE, Slices, Stopwatch, paced, seconds_per_query
 from knn_lab.scene.scene import Box
 from knn_lab.scene.study import Study
 
+SLOW = 0.1  # seconds for a whole map
 Evaluate = Callable[[Array, Array], Array]  # xs, ys -> (layers, len(ys), len(xs))
 
 
@@ -61,11 +62,17 @@ def regions(study: Study, grid: Grid) -> Raster:
     """For classes: the winner, whether the vote is tied and, if shaded, the winner's share. Else the value."""
     is_shaded = study.scene.regions == "shares"
     key = *study.voters_key, study.scene.settings, study.slice_key, grid, is_shaded
-    return study.memo.job(f"{study.name}regions", key, lambda: answer_slices(study, study.model, grid, is_shaded))
+    last = study.memo.get(f"{study.name}pace", None, Stopwatch)
+
+    def start() -> Slices[Raster]:
+        # How much the tiles can skip depends on the data, which only the last map's time can tell.
+        return last.timing(answer_slices(study, study.model, grid, is_shaded, was_slow=last.seconds > SLOW))
+
+    return study.memo.job(f"{study.name}regions", key, start)
 
 
 def answer_slices(
-    study: Study, model: KNN, grid: Grid, is_shaded: bool = False, patience: float = PATIENCE
+    study: Study, model: KNN, grid: Grid, is_shaded: bool = False, patience: float = PATIENCE, was_slow: bool = False
 ) -> Slices[Raster]:
     plane = study.plane(model)
 
@@ -78,13 +85,14 @@ def answer_slices(
 
     cost = seconds_per_query(model, model.k)
     is_tiled = bool(study.data.classes) and not is_shaded and plane.has_tiles
-    return _sharpening(evaluate, grid, cost, is_tiled and _tiles_are_quick(plane), patience)
+    return _sharpening(evaluate, grid, cost, is_tiled and _tiles_are_quick(plane) and not was_slow, patience)
 
 
 def _tiles_are_quick(plane: Plane) -> bool:
     count, features = plane.model.points.shape
     k = min(plane.model.k, count)
-    return count <= (2_000 if features == 2 else 600) and k * count <= 50_000 and k * plane.model.outcomes <= 600
+    is_small = count <= (2_000 if features == 2 else 600) and k * count <= 50_000 and k * plane.model.outcomes <= 600
+    return is_small and k <= max(0.75 * count, 20)  # Near n, balanced classes tie everywhere.
 
 
 def cells(study: Study, grid: Grid) -> Raster:

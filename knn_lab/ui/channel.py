@@ -20,7 +20,7 @@ from knn_lab.scene import saved
 from knn_lab.ui.banner import banner
 from knn_lab.ui.gestures import AnyGesture, Rest
 from knn_lab.ui.lab import Lab
-from knn_lab.ui.turns import pause_after
+from knn_lab.ui.turns import TURN, pause_after
 
 SAVED_AT_ONCE = 20_000  # Data with more numbers than this is sent for storing only once the hand rests.
 
@@ -78,6 +78,10 @@ class Channel:
                 lab.give(int(address["lesson"][:9]) if address["lesson"].isdecimal() else 0)
 
     def frame(self) -> dict[str, Any]:
+        with TURN:
+            return self._frame()
+
+    def _frame(self) -> dict[str, Any]:
         lab, is_resting, self._is_resting = self.lab, self._is_resting, False
         started = perf_counter()
         try:
