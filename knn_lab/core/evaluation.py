@@ -53,7 +53,7 @@ def left_out_answers(model: KNN, rows: Array) -> Array:
     return model.answer(*model.search.nearest_others(rows, model.k))
 
 
-def spread_out(y: Array, stratified: bool, seed: int) -> Array:
+def _spread_out(y: Array, stratified: bool, seed: int) -> Array:
     """The rows in a seeded order, class by class if stratified, ready to be dealt out like cards."""
     order = np.random.RandomState(seed).permutation(len(y))
     return order[np.argsort(y[order], kind="stable")] if stratified else order
@@ -62,14 +62,14 @@ def spread_out(y: Array, stratified: bool, seed: int) -> Array:
 def split(y: Array, share: float, stratified: bool, seed: int) -> Array:
     """True for the test rows: that share of the data, and of each class."""
     is_test = np.zeros(len(y), dtype=bool)
-    is_test[spread_out(y, stratified, seed)] = np.diff(np.floor(np.arange(len(y) + 1) * share + 0.499)) > 0
+    is_test[_spread_out(y, stratified, seed)] = np.diff(np.floor(np.arange(len(y) + 1) * share + 0.499)) > 0
     return is_test
 
 
 def folds(y: Array, count: int, stratified: bool, seed: int) -> Iterator[Array]:
     """For each fold, true for the rows that it holds out."""
     fold_of = np.empty(len(y), dtype=int)
-    fold_of[spread_out(y, stratified, seed)] = np.arange(len(y)) % count
+    fold_of[_spread_out(y, stratified, seed)] = np.arange(len(y)) % count
     return (fold_of == fold for fold in range(min(count, len(y))))
 
 

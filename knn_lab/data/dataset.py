@@ -82,8 +82,7 @@ class Dataset:
     @property
     def ink(self) -> int:
         """If each point is an 8 x 8 image, the value of a black pixel; otherwise 0."""
-        is_image = isinstance(self.origin, Bundled) and len(self.features) == 64
-        return BUNDLED[self.origin.name].ink if is_image and isinstance(self.origin, Bundled) else 0
+        return BUNDLED[self.origin.name].ink if isinstance(self.origin, Bundled) and len(self.features) == 64 else 0
 
     @property
     def is_private(self) -> bool:
