@@ -66,7 +66,7 @@ def _spokes(drawn: Map, place: Array, rows: Array, opacity: float) -> Trace:
 
 def _measuring(drawn: Map, place: Array, numbered: bool) -> list[Trace]:
     study, screen = drawn.study, drawn.screen
-    _, found = study.model.search.nearest(study.model.prepare(study.query[None]), MAX_SPOKES)
+    _, found = study.nearest(MAX_SPOKES)
     rows = study.voters[found[0]]
     if not numbered:
         return [_spokes(drawn, place, rows, 0.22)]

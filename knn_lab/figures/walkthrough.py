@@ -87,7 +87,7 @@ def _in_order(distances: steps.Array) -> str:
 
 
 def _rank(study: Study, result: Verdict) -> Explained:
-    distances, _ = study.model.search.nearest(study.model.prepare(study.query[None]), 11)
+    distances, _ = study.nearest(11)
     return (
         "Sort, nearest first. Among equal distances, the earlier row is first.",
         [_in_order(distances[0])],

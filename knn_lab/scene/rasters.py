@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
@@ -131,15 +130,9 @@ def _in_bands(
 ) -> Generator[tuple[float, Raster], None, tuple[Array, float]]:
     """The grid's layers, a few columns at a time, and the seconds that they took."""
     xs, ys = grid.centres()
-    seconds = []
-
-    def band(part: slice) -> Array:
-        started = perf_counter()
-        layers = evaluate(xs[part], ys)
-        seconds.append(perf_counter() - started)
-        return layers
-
-    for progress, (bands, _) in paced(len(xs), band, cost * len(ys), patience=np.inf):  # noqa: B007
+    watch = Stopwatch()
+    slices = paced(len(xs), lambda part: evaluate(xs[part], ys), cost * len(ys), patience=np.inf)
+    for progress, (bands, _) in watch.timing(slices):  # noqa: B007
         if progress < 1:
             yield start + (end - start) * progress, meanwhile
-    return np.concatenate(bands, axis=2), sum(seconds)
+    return np.concatenate(bands, axis=2), watch.seconds

@@ -86,9 +86,8 @@ def numbers_in(datasets: tuple[Dataset, ...]) -> int:
     return sum(data.X.size for data in datasets if is_listed(data))
 
 
-def check_size(work: Work) -> None:
-    """Raises ValueError if this could be written but not read again."""
-    datasets = write_head(work)[1]
+def check_size(datasets: tuple[Dataset, ...]) -> None:
+    """Raises ValueError if a form with this data could be written but not read again."""
     _check_recipes(data.origin for data in datasets if not is_listed(data))
     if numbers_in(datasets) > MAX_NUMBERS:
         raise ValueError(f"This is too large to save: the limit is {MAX_NUMBERS:,} feature values.")

@@ -161,12 +161,16 @@ class Study:
         """The query matters to the map only through the features that are not plotted."""
         return self.axes, np.delete(self.query, self.axes).tobytes()
 
+    def nearest(self, count: int) -> tuple[Array, Array]:
+        """The query's nearest voters: their distances and their places in `voters`, each (1, count)."""
+        return self.model.search.nearest(self.model.prepare(self.query[None]), count)
+
     @cached_property
     def verdict(self) -> Verdict | None:
         if not len(self.voters):
             return None
         model, k = self.model, self.scene.k
-        found, places = model.search.nearest(model.prepare(self.query[None]), k + 1)
+        found, places = self.nearest(k + 1)
         distances, kept = steps.keep(found, places, k)
         answer = model.decode(model.answer(distances, kept)).item()
         totals, leaders = {}, []

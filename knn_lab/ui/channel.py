@@ -125,7 +125,7 @@ class Channel:
                 if not is_resting and saved.numbers_in(datasets) > SAVED_AT_ONCE:
                     return False
                 try:
-                    saved.check_size(work)
+                    saved.check_size(datasets)
                 except ValueError as error:
                     self.lab.message, self._stored = f"{error} A reload will not bring it back.", work
                     return True

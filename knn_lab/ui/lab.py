@@ -105,7 +105,7 @@ class Lab:
         with self.attempt():
             if len(steps) > saved.MAX_STEPS:
                 raise ValueError(f"A lesson can have up to {saved.MAX_STEPS} steps.")
-            saved.check_size(Work(self.scene, Lesson(title, steps)))
+            saved.check_size(tuple({step.scene.data for step in steps}))
             self.draft = Lesson(title, steps)
 
     def rename(self, title: str) -> None:
