@@ -177,6 +177,11 @@ def test_only_missing_values_in_use_drop_a_row():
     assert len(read(BIRDS, features=["mass", "sex"]).y) == 2
 
 
+def test_rows_keep_their_numbers_in_the_file():
+    assert read(BIRDS).rows.tolist() == [1, 3, 4]
+    assert read("Birds,,,\n" + BIRDS.replace("\n", "\n\n"), features=["mass", "sex"]).rows.tolist() == [3, 4]
+
+
 def test_text_beside_numbers_becomes_indicator_columns():
     table = choose_table(read_sheet(BIRDS.encode()), features=["MASS", "island"])
     assert table.feature_names == ["mass", "island = Biscoe", "island = Dream"]

@@ -25,6 +25,7 @@ class Table:
     notes: list[str]
     task: str
     columns: list[str]  # The sheet's columns behind the features.
+    rows: NDArray[np.intp]  # Each row's number among the file's records, from 1. Rows left out leave gaps.
 
 
 def read_table(
@@ -100,7 +101,7 @@ def choose_table(
             "which flatters the score."
         )
     X = matrix if numeric else _texts(vocabulary, matrix)
-    return Table(X, y, names, goal.name, notes, task, [column.name for column in chosen])
+    return Table(X, y, names, goal.name, notes, task, [column.name for column in chosen], np.flatnonzero(keep) + 1)
 
 
 def _select(sheet: Sheet, target: str | None, features: Iterable[str] | None) -> tuple[Column, list[Column], list[str]]:
