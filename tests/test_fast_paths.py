@@ -1,6 +1,7 @@
 """Every fast path is held to the four plain steps, on data made to provoke it."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -136,3 +137,17 @@ def test_empty_queries_give_empty_answers():
     assert model.predict([]).shape == (0,)
     assert model.kneighbors(np.empty((0, 2)))[1].shape == (0, 2)
     assert decision_grid(model, [], [1]).shape == (1, 0)
+
+
+@pytest.mark.parametrize(("metric", "p"), METRICS[:7])
+@pytest.mark.parametrize("shape", ["smooth", "bits"])
+@pytest.mark.parametrize("features", [206, 784, 1000, 2000])
+def test_many_features(features, shape, metric, p):
+    """More than 400 points and more than 8 queries, so that the tree and the matrix product are both considered."""
+    random = np.random.default_rng(features)
+    X, queries = SHAPES[shape](random, (410, features)), SHAPES[shape](random, (9, features))
+    model = KNNClassifier(3, metric, p).fit(X, random.integers(3, size=len(X)))
+    distances, rows = steps.keep(*steps.rank(steps.measure(queries[:, None], X, metric, p)), model.k)
+    found_distances, found_rows = model.kneighbors(queries)
+    assert (found_rows == rows).all()
+    assert np.allclose(found_distances, distances, rtol=1e-12, atol=0)

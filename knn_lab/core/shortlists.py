@@ -4,6 +4,7 @@ None has to be exact. Each gives a floor: no point left off the list is nearer t
 `search` asks for a longer list wherever the floor does not prove the short one complete.
 """
 
+import math
 from functools import cached_property
 from typing import NamedTuple
 
@@ -41,8 +42,9 @@ class Shortlister:
         if self.power == 2 and count <= 400:  # So few points are quicker to scan than to look up.
             return False
         is_worth_building = queries > (120 if self.power == 2 else 40) or "_tree" in vars(self)
-        points_visited = 2.0**features * (width + 10) * (4 if self.power == 2 else 1)
-        return is_worth_building and (features <= 3 or points_visited < count)
+        # Each feature doubles the points that a look-up visits. Logarithms compare that without overflowing.
+        visited_at_least = (width + 10) * (4 if self.power == 2 else 1)
+        return is_worth_building and (features <= 3 or features < math.log2(count / visited_at_least))
 
     def from_tree(self, queries: Array, width: int) -> Shortlist:
         assert self.power is not None
@@ -125,7 +127,7 @@ class Shortlister:
         centre = np.sort(places[:: len(places) // 15 + 1], axis=0)
         centre = centre[len(centre) // 2]
         # In few dimensions neighbours are very close, and single precision could not tell them apart.
-        is_crowded = len(places) > 10 ** (1.5 * len(centre))
+        is_crowded = math.log10(len(places)) > 1.5 * len(centre)
         factors = _terms(places, centre, np.dtype(float if is_crowded else np.float32), length_at=-2)
         return (centre, factors) if 1e10 / HUGE < factors[:, -2].max() < HUGE else None
 
