@@ -1,0 +1,43 @@
+"""The main gestures in real Firefox."""
+
+import os
+
+import pytest
+from marionette_driver.keys import Keys
+
+from tests.browser import Server
+from tests.firefox import HOW_TO_GET, FirefoxLab, firefox_path, launch
+
+PIXEL = 0.02  # in the opening view's units
+
+
+@pytest.fixture
+def lab():
+    if not firefox_path():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Firefox was not found. {HOW_TO_GET}")
+    with Server() as server, launch() as driver:
+        driver.navigate(server.url)
+        yield FirefoxLab(driver).settle(200)
+    assert "Traceback" not in server.output
+
+
+def test_click_drag_and_undo(lab):
+    lab.button("Clear").click()
+    lab.settle(0).click(2.5, -1.25)
+    assert lab.settle(1).points == [pytest.approx((2.5, -1.25), abs=PIXEL)]
+    assert lab.drag((2.5, -1.25), (-3, 3)).points == [pytest.approx((-3, 3), abs=PIXEL)]
+    query = lab.query
+    assert lab.drag(query, (1, 2)).query == pytest.approx([1, 2], abs=PIXEL)
+    assert lab.press(Keys.CONTROL, "z").query == query
+    lab.button("Undo").click()
+    assert lab.settle().points == [pytest.approx((2.5, -1.25), abs=PIXEL)]
+
+
+def test_k_and_a_sidebar_choice_are_taken_and_a_reload_keeps_the_work(lab):
+    assert "the nearest point is" in lab.set_k(1).verdict
+    assert lab.press("]").k == 2
+    lab.pick("Distance", "Chebyshev").click(4, 4)
+    before = lab.settle(201).points, lab.k, lab.verdict
+    lab.driver.refresh()
+    assert (lab.settle(201).points, lab.k, lab.verdict) == before
+    assert lab.find("[role=combobox][aria-label*=Distance]").get_property("value") == "Chebyshev"
