@@ -14,6 +14,7 @@ from knn_lab.data.tables import (
     MAX_BYTES,
     MAX_CLASSES,
     MAX_COLUMNS,
+    MAX_FILE_COLUMNS,
     MAX_ROWS,
     choose_table,
     read_sheet,
@@ -104,14 +105,6 @@ def test_paths_and_text_files(tmp_path):
     ]:
         with pytest.raises(ValueError, match=cause):
             read_table(source)
-
-
-def test_another_encoding_is_refused_until_it_is_named():
-    content = "Größe;Farbe\n1,5;grün\n2;weiß\n".encode("cp1252")
-    with pytest.raises(ValueError, match="Line 1 is not UTF-8"):
-        read(content)
-    table = read(content, encoding="cp1252")
-    assert (table.feature_names, table.y.tolist()) == (["Größe"], ["grün", "weiß"])
 
 
 @pytest.mark.parametrize(
@@ -219,7 +212,7 @@ def test_duplicates_are_counted_in_the_columns_in_use():
 
 def test_a_comma_before_three_digits_needs_evidence_or_an_option():
     text = "a;class\n1,250;A\n2,500;B\n"
-    with pytest.raises(ValueError, match=r"Line 2: “1,250”.*decimal="):
+    with pytest.raises(ValueError, match=r"Line 2: “1,250”.*Choose the decimal mark.*\nIn Python, pass decimal="):
         read(text)
     assert read(text, decimal=",").X.tolist() == [[1.25], [2.5]]
     assert read(text, decimal=".").X.tolist() == [[1250], [2500]]
@@ -276,9 +269,10 @@ def test_limits_of_size():
     assert len(read("x,class\n" + "2,A\n" * MAX_ROWS).y) == MAX_ROWS
     with pytest.raises(ValueError, match="200,000 rows"):
         read("x,class\n" + "2,A\n" * (MAX_ROWS + 1))
-    assert read(("2," * (MAX_COLUMNS - 1) + "A\n") * 2).X.shape == (2, MAX_COLUMNS - 1)
-    with pytest.raises(ValueError, match="1,000 columns"):
-        read(("2," * MAX_COLUMNS + "A\n") * 2)
+    names = [f"x{place}" for place in range(MAX_COLUMNS)]
+    assert read(f"id,{','.join(names)},class\n" + ("2," * (MAX_COLUMNS + 1) + "A\n") * 2).feature_names == names
+    with pytest.raises(ValueError, match="1,010 columns"):
+        read(("2," * MAX_FILE_COLUMNS + "A\n") * 2)
     with pytest.raises(ValueError, match="1,000 features"):
         read("01" * MAX_COLUMNS + ",A\n")
 
@@ -300,7 +294,7 @@ def test_limits_of_workbooks():
         archive.writestr("xl/media/padding", bytes(MAX_BYTES))
     with pytest.raises(ValueError, match=r"unpacks to .* 50 MB"):
         read(padded.getvalue())
-    with pytest.raises(ValueError, match="row 1,006 and column XFD"):
+    with pytest.raises(ValueError, match="row 1,006 and column 16,384"):
         read(workbook(fruit=[*FRUIT, *[[]] * 999, {"XFD": "stray"}]))
 
 
@@ -373,7 +367,8 @@ def test_an_export_reads_back_the_same(data, header, rows):
 
     features = data.draw(cells(cells(data.draw(st.sampled_from([floats, names])), len(header) - 1), rows))
     target = data.draw(cells(data.draw(st.sampled_from([floats, names, st.integers(-2, 11)])), rows))
-    table = read(write_csv(header[:-1], features, header[-1], target))
+    encoding = data.draw(st.sampled_from(["utf-8", "utf-8-sig"]))
+    table = read(write_csv(header[:-1], features, header[-1], target).encode(encoding))
     assert [*table.feature_names, table.target_name] == header
     assert (table.X.tolist(), table.y.tolist()) == (features, target)
     assert table.y.dtype.kind == np.asarray(target).dtype.kind

@@ -5,13 +5,20 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .markup import TEXT, TEXT_CLASSES, restore
-from .numbers import BLANKS, parse_column
-from .phrases import listed, quoted
+from .numbers import is_blank, parse_column, without_unit
+from .phrases import listed, quoted, with_hint
+
+
+class Heading(NamedTuple):
+    name: str
+    tag: str | None = None
+    role: str | None = None  # "target" or "ignored", where the file says so.
 
 
 @dataclass(frozen=True)
@@ -28,9 +35,11 @@ class Column:
     name: str
     named: bool
     tag: str | None
+    role: str | None
     packed: str = field(repr=False)  # Cells joined by NUL: a tenth of the memory of a list.
     lines: NDArray[np.intp] = field(repr=False)
     decimal: str
+    unit: str
     unsure: str | None  # A cell such as 1,234, when nothing shows what its comma means.
 
     def cells(self, rows: int | None = None) -> list[str]:
@@ -38,7 +47,7 @@ class Column:
 
     @cached_property
     def numbers(self) -> NDArray[np.float64]:
-        return parse_column(self.packed, self.decimal)
+        return parse_column(without_unit(self.packed, self.unit), self.decimal)
 
     @cached_property
     def kind(self) -> str:
@@ -88,7 +97,7 @@ class Column:
         spellings: dict[str, list[str]] = {}
         for cell, _ in counts.most_common():
             text = restore(cell if exact else unicodedata.normalize("NFC", cell.strip()))
-            if not text or (not exact and text.lower() in BLANKS):
+            if not text or (not exact and is_blank(text)):
                 continue
             alike = spellings.setdefault(text if exact else _folded(text), [])
             if text not in alike:
@@ -112,12 +121,26 @@ class Column:
                 f"{self._cite(bad[0])} is not a finite number. Correct it, empty the cell, or use other columns."
             )
         if self.unsure:
-            raise ValueError(
-                f"{self._cite(self.cells().index(self.unsure))} could have a decimal comma or a thousands "
-                f"comma. Write such numbers as {self.unsure.replace(',', '.')} or "
-                f'{self.unsure.replace(",", "")}, or pass decimal="," or decimal=".".'
+            row = without_unit(self.packed, self.unit).split("\0").index(self.unsure)
+            raise with_hint(
+                f"{self._cite(row)} could have a decimal comma or a thousands comma. Choose the decimal mark, "
+                f"or write such numbers as {self.unsure.replace(',', '.')} or {self.unsure.replace(',', '')}.",
+                'decimal="," or decimal="."',
             )
         return self.numbers
+
+    def as_read(self, rows: int) -> list[str]:
+        """The first values: empty if missing, and as written if they could not be read."""
+        if self.kind not in ("number", "empty"):
+            values = [*self.categories.values, ""]
+            return [values[code] for code in self.categories.codes[:rows]]
+        shown = []
+        for cell, number in zip(self.cells(rows), self.numbers[:rows].tolist(), strict=True):
+            if np.isinf(number) or (self.unsure and "," in cell):
+                shown.append(cell)
+            else:
+                shown.append("" if np.isnan(number) else repr(number).removesuffix(".0"))
+        return shown
 
     def _cite(self, row: int) -> str:
         return f"Line {self.lines[row]}: {quoted(self.cells()[row])} in the column {quoted(self.name)}"

@@ -58,7 +58,7 @@ def _csv(rows: list[list[Any]], quoted: bool = False) -> str:
 
 def _reads_back(text: str, names: list[str], X: NDArray[Any], y: NDArray[Any]) -> bool:
     try:
-        table = read_table(io.BytesIO(text.encode()))
+        table = read_table(io.StringIO(text))
     except ValueError:
         return False
     return (

@@ -2,7 +2,8 @@
 
 MAX_BYTES = 50 * 2**20
 MAX_ROWS = 200_000
-MAX_COLUMNS = 1_000
+MAX_COLUMNS = 1_000  # Of features.
+MAX_FILE_COLUMNS = MAX_COLUMNS + 10  # With room for the target, ids and the like.
 MAX_CLASSES = 50
 
 # A small file can ask for far more memory than its size, in these two ways.

@@ -8,6 +8,9 @@ TARGET_WORDS = (
     {"target", "class", "classes", "label", "labels"},
     CLASS_WORDS | {"outcome", "response", "survived", "churn", "quality"},
 )
+# Within a longer name, as in diagnosis_result or nut_label.
+TARGET_HINTS = CLASS_WORDS | {"target", "outcome", "result"}
+CODE_WORDS = {"name", "code", "id", "num", "number", "encoded"}
 AMOUNT_WORDS = {"value", "price", "cost", "amount", "salary", "income"}
 ID_WORDS = {"id", "uuid"}
 COUNTER_WORDS = {"", "index", "idx", "row", "rownames", "no", "nr", "number", "name", "key"}

@@ -13,5 +13,12 @@ def listed(texts: Sequence[object]) -> str:
     return shown if len(texts) <= 8 else f"{shown} and {len(texts) - 8:,} more"
 
 
+def with_hint(message: str, option: str) -> ValueError:
+    """The page shows only the message. A traceback adds the keyword that a programmer needs."""
+    error = ValueError(message)
+    error.add_note(f"In Python, pass {option}.")
+    return error
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,46 +6,78 @@ import numpy as np
 
 from .columns import Column
 from .limits import MAX_CLASSES
-from .markup import REGRESSION, TARGET_TAGS
-from .names import AMOUNT_WORDS, CLASS_WORDS, COUNTER_WORDS, DATE_WORDS, ID_WORDS, target_rank, words
+from .markup import NUMBER, REGRESSION, TARGET_TAGS
+from .names import (
+    AMOUNT_WORDS,
+    CLASS_WORDS,
+    CODE_WORDS,
+    COUNTER_WORDS,
+    DATE_WORDS,
+    ID_WORDS,
+    TARGET_HINTS,
+    target_rank,
+    words,
+)
 from .phrases import listed
 
+TWIN = "the target under another name, which would give the answer away"
 
-def propose_target(columns: Sequence[Column]) -> Column:
+
+def propose_target(columns: Sequence[Column]) -> tuple[Column, bool]:
+    """The likeliest target, and whether it is a mere guess."""
     if columns[-1].tag in TARGET_TAGS:
-        return columns[-1]
+        return columns[-1], False
     filled = [column for column in columns if column.kind != "empty"] or list(columns)
-    named = max(reversed(filled), key=lambda column: target_rank(column.name))
+    if declared := [column for column in filled if column.role == "target"]:
+        return declared[0], False
+    varied = [column for column in filled if column.distinct > 1]
+    if len(varied) < 2:  # Leaving out the constant columns would leave no table.
+        return _likeliest(filled, columns)
+    target, guess = _likeliest(varied, columns)
+    # The column meant may be a class of which the file has only one.
+    constant = [column for column in filled if column not in varied]
+    one_class = any(target_rank(column.name) or (column is filled[-1] and not column.named) for column in constant)
+    return target, guess or one_class
+
+
+def _likeliest(candidates: list[Column], columns: Sequence[Column]) -> tuple[Column, bool]:
+    named = max(reversed(candidates), key=lambda column: target_rank(column.name))
     # In species,weight,price the price is the target.
-    if target_rank(named.name) > (words(filled[-1].name)[-1] in AMOUNT_WORDS):
-        return named
-    usable = [column for column in filled if not _unfit(column, columns)]
+    if target_rank(named.name) > _is_amount(candidates[-1]):
+        return named, False
+    usable = [column for column in candidates if not _unfit(column, columns)]
     if len(usable) < 2:  # As in x = 1, 2, 3…, which looks like row numbers.
-        usable = [column for column in filled if column.kind == "number" or column in usable] or filled
-    # A constant is a poor target, unless it is the one class of a few typed points.
-    varied = [column for column in usable if column.distinct > 1]
-    if len(varied) > 1 and (len(varied[0].missing) > 10 or any(column.kind == "text" for column in varied)):
-        usable = varied
+        usable = [column for column in candidates if column.kind == "number" or column in usable] or candidates
     first, last = usable[0], usable[-1]
+    amounts = list(filter(_is_amount, usable))
     by_name = {column.name.casefold(): column for column in usable}
     if "y" in by_name and ("x" not in by_name or len(usable) == 2) and last.kind != "text":
-        return by_name["y"]
+        return by_name["y"], False
     if last.kind == "text":
         # One of many answers on the same scale is a feature, and then the class comes first.
         alike = [c for c in usable if c.kind == "text" and c.categories.values == last.categories.values]
-        return first if len(alike) > 2 and first.kind == "text" and first not in alike else last
+        if len(alike) > 2 and first.kind == "text" and first not in alike:
+            return first, False
+        return last, bool(amounts) and last.distinct > 2
     if last.kind == "bits":
-        return first
-    if (last.whole and last.distinct == 2) or words(last.name)[-1] in AMOUNT_WORDS:
-        return last
-    if first.kind == "text" and _repeats(first):
-        return first
-    return first if _class_numbers(first) and not first.named and not _class_numbers(last) else last
+        return first, False
+    if (last.whole and last.distinct == 2) or last in amounts:
+        return last, False
+    hinted = [column for column in usable if TARGET_HINTS & set(words(column.name)) and _holds_classes(column)]
+    if hinted:
+        return hinted[-1], False
+    if amounts:
+        return amounts[-1], True
+    if _holds_classes(first) and (first.kind == "text" or not (first.named or _class_numbers(last))):
+        return first, True
+    return last, len(usable) > 2 and not _class_numbers(last)
 
 
 def propose_task(target: Column) -> str:
     if target.tag in TARGET_TAGS:
         return "regression" if target.tag == REGRESSION else "classification"
+    if target.role == "target" and target.tag == NUMBER:
+        return "regression"
     word = words(target.name)[-1]
     if target.kind != "number" or (word in CLASS_WORDS and (target.whole or _repeats(target))):
         return "classification"
@@ -57,7 +89,7 @@ def propose_features(columns: Sequence[Column], target: Column) -> tuple[list[Co
     others = [column for column in columns if column is not target]
     if target.tag in TARGET_TAGS:
         return others, []
-    reasons = {column: _unfit(column, columns) for column in others}
+    reasons = {column: TWIN if _is_twin(column, target) else _unfit(column, columns) for column in others}
     fit = [column for column in others if not reasons[column]]
     chosen = (
         [column for column in fit if column.kind != "text"]
@@ -69,6 +101,26 @@ def propose_features(columns: Sequence[Column], target: Column) -> tuple[list[Co
         if column not in chosen:
             left.setdefault(reasons[column] or "text, which can be added as categories", []).append(column.name)
     return chosen, [f"Left out {listed(names)} ({reason})." for reason, names in left.items()]
+
+
+def _is_twin(column: Column, target: Column) -> bool:
+    """As nut_name is of nut_label. Matching values alone are no proof: in a small table, fever may match flu."""
+    own, targets = set(words(column.name)), set(words(target.name))
+    if not (own & (TARGET_HINTS | CODE_WORDS) or own <= targets or targets <= own):
+        return False
+    if column.distinct != target.distinct or not 1 < target.distinct <= min(MAX_CLASSES, len(target.missing) / 2):
+        return False
+    known = ~(column.missing | target.missing)
+    pairs = np.column_stack([column.categories.codes, target.categories.codes])[known]
+    return len(np.unique(pairs, axis=0)) == target.distinct
+
+
+def _is_amount(column: Column) -> bool:
+    return column.kind == "number" and words(column.name)[-1] in AMOUNT_WORDS
+
+
+def _holds_classes(column: Column) -> bool:
+    return _repeats(column) if column.kind == "text" else _class_numbers(column)
 
 
 def _repeats(column: Column) -> bool:
@@ -83,6 +135,8 @@ def _unfit(column: Column, columns: Sequence[Column]) -> str | None:
     """Why a column makes neither a feature nor a target, if so."""
     if column.kind == "empty":
         return "empty"
+    if column.role:
+        return "not a feature, the file says"
     rows, parts = len(column.missing), words(column.name)
     unique = column.distinct == rows
     if ID_WORDS & {parts[0], parts[-1]}:

@@ -1,36 +1,55 @@
-"""Bytes to rows of text cells, through the csv module or calamine."""
+"""Bytes to text, and text to rows of cells."""
 
 import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from .limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, MAX_WORKSHEET_CELLS
+from .limits import MAX_BYTES
 from .numbers import is_number
-from .phrases import listed, quoted
+from .phrases import with_hint
 
 Row = tuple[int, list[str]]  # The line number, and the cells.
 
 # The earlier wins a tie. Commas come last because they also occur inside numbers.
 SEPARATORS = "\t;| ,"
-FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+WEB_PAGE = re.compile(r"\s*<(!doctype html|html|head|body|table|\?xml)\b", re.IGNORECASE)
 
 
-def text_rows(content: bytes, encoding: str) -> tuple[Iterator[Row], str]:
-    """The rows of a text file, and its separator."""
+def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """The text, and a note if its encoding is a guess."""
+    import chardet
+
+    name = (
+        encoding
+        or chardet.detect(
+            content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES, prefer_superset=True
+        )["encoding"]
+    )
+    if name is None:
+        raise ValueError("This file is neither text nor a workbook. Save the table as CSV or xlsx.")
     try:
-        text = content.decode(encoding).replace("\0", "").removeprefix("\ufeff")
+        text = content.decode(name)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise ValueError(
-            f"Line {line} is not {encoding} text. Save the file as “CSV UTF-8” or xlsx, "
-            'or give its encoding, such as encoding="cp1252" (Windows-1252).'
-        ) from error
+        message = f"Line {line} is not {name} text. Choose another encoding, or save the file as “CSV UTF-8”."
+        raise with_hint(message, 'encoding="cp1252" or another name') from error
     except (LookupError, TypeError) as error:
-        raise ValueError(f"There is no text encoding called {encoding!r}.") from error
+        raise ValueError(f"There is no text encoding called {name!r}.") from error
+    if encoding or text.isascii() or name.upper().startswith("UTF"):
+        return text, []
+    return text, [f"Read the text as {name}. If letters look wrong, choose another encoding."]
+
+
+def text_rows(text: str) -> tuple[Iterator[Row], str]:
+    """The rows of delimited text, and its separator."""
+    if WEB_PAGE.match(text):
+        raise ValueError(
+            "This is a web page, not a table. Download the data itself, often behind a Raw or Download "
+            "button, or copy the table from the page and paste it."
+        )
     sample = list(islice(filter(str.strip, text[:500_000].splitlines()), 100))
     separator = max(SEPARATORS, key=lambda candidate: _even_rows(sample, candidate))
     return _split(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"), separator), separator
@@ -49,9 +68,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(
-            f"Line {line} cannot be split into cells ({error}). Check that its quotation marks pair up."
-        ) from error
+        raise ValueError(f"Line {line} cannot be split into cells. Check that its quotation marks pair up.") from error
 
 
 def _even_rows(sample: list[str], separator: str) -> int:
@@ -67,52 +84,8 @@ def _even_rows(sample: list[str], separator: str) -> int:
     return max(widths.values(), default=0)
 
 
-def workbook_rows(content: bytes, worksheet: str | None) -> tuple[Iterator[Row], list[str]]:
-    """The rows of the named or else the largest worksheet, and a note if there was a choice."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    _check_workbook(content)
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        if not names or worksheet not in [None, *book.sheet_names]:
-            raise ValueError(f"There is no such worksheet. The workbook has {listed(book.sheet_names)}.")
-        sheets = (
-            book.get_sheet_by_name(name, load_merged_cells=False)
-            for name in (names if worksheet is None else [worksheet])
-        )
-        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-        values = sheet.to_python(skip_empty_area=False)
-    except CalamineError as error:
-        raise ValueError(f"This workbook is damaged ({error}). Save it again as xlsx.") from error
-    rows = ((line, list(map(_cell_text, row))) for line, row in enumerate(values, 1))
-    notes = [f"Read {quoted(sheet.name)}, the largest worksheet."] if len(names) > 1 and not worksheet else []
-    return (row for row in rows if any(map(str.strip, row[1]))), notes
-
-
-def _check_workbook(content: bytes) -> None:
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            archive.getinfo("xl/workbook.xml")
-            size = sum(member.file_size for member in archive.infolist())
-            parts = [archive.read(name) for name in archive.namelist() if size <= MAX_BYTES]
-    except Exception as error:  # Each compression method has exceptions of its own.
-        raise ValueError("This file is a damaged workbook or another kind of zip. Save it as xlsx.") from error
-    if size > MAX_BYTES:
-        raise ValueError(f"This workbook unpacks to more than the limit of {MAX_BYTES // 2**20} MB.")
-    for cells in filter(None, map(FILLED_CELL.findall, parts)):
-        letters = max({column for column, _ in cells}, key=lambda column: (len(column), column))
-        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-        height = max(int(row) for _, row in cells)
-        if width * height > MAX_WORKSHEET_CELLS:
-            raise ValueError(
-                f"A worksheet reaches row {height:,} and column {letters.decode()}. The limits are "
-                f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_WORKSHEET_CELLS:,} cells. "
-                "Delete any stray cells far from the table."
-            )
-
-
-def _cell_text(value: object) -> str:
+def cell_text(value: object) -> str:
+    """A value from a file that stores numbers as such."""
     if not isinstance(value, float):
         return str(value).replace("\0", "")
     text = repr(value).removesuffix(".0")

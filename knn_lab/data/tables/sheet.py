@@ -9,18 +9,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .columns import Column
+from .columns import Column, Heading
+from .declared import is_arff, orange_header, orange_rows, read_arff
 from .layout import find_header, usual_width
-from .limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from .limits import MAX_BYTES, MAX_FILE_COLUMNS, MAX_ROWS
 from .markup import restore, split_tag
-from .numbers import decimal_evidence, is_number
+from .numbers import decimal_evidence, is_number, shared_unit, without_unit
 from .phrases import counted, quoted
-from .rows import Row, text_rows, workbook_rows
+from .rows import Row, decode, text_rows
+from .workbooks import XLS_START, ZIP_START, workbook_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
-TOTAL = re.compile(r"\s*((grand )?totals?|sum|average):?\s*", re.IGNORECASE)
+TOTAL = re.compile(
+    r"\s*((grand )?total(s|e|es)?|totaal|sum(me|ma|a)?|som(me|a)?|gesamt(summe)?|insgesamt|razem|итого|合計|合计"
+    r"|average|mittelwert|durchschnitt|moyenne|promedio)\s*:?\s*",
+    re.IGNORECASE,
+)
+TOO_WIDE = f"The table has more than the limit of {MAX_FILE_COLUMNS:,} columns."
+NO_ROWS = "The table has a header but no rows of data."
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,49 +41,65 @@ class Sheet:
         return tuple(column.name for column in self.columns)
 
     def preview(self, rows: int) -> "pd.DataFrame":
-        """The first rows, as the text that the file holds."""
+        """The first rows, with each value written as it was read."""
         import pandas as pd
 
-        return pd.DataFrame(
-            {column.name: [restore(cell) for cell in column.cells(max(rows, 0))] for column in self.columns}
-        )
+        return pd.DataFrame({column.name: column.as_read(max(rows, 0)) for column in self.columns})
 
 
 def read_sheet(
-    content: bytes,
+    content: bytes | str,
     *,
     header: bool | None = None,
     decimal: str | None = None,
     worksheet: str | None = None,
-    encoding: str = "UTF-8",
+    encoding: str | None = None,
 ) -> Sheet:
-    """Parse delimited text or an xlsx workbook. An option left as None is worked out from the content."""
-    if not isinstance(content, bytes | bytearray):
-        raise ValueError(f"The content must be bytes, not {type(content).__name__}.")
+    """Parse delimited text, ARFF or a workbook. An option left as None is worked out from the content."""
+    if not isinstance(content, bytes | bytearray | str):
+        raise ValueError(f"The content must be bytes or text, not {type(content).__name__}.")
     if len(content) > MAX_BYTES:
         raise ValueError(f"This file is larger than the limit of {MAX_BYTES // 2**20} MB.")
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
     if header is not None and not isinstance(header, bool):
         raise ValueError(f"header must be True or False, not {header!r}.")
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ValueError("This is an old xls workbook or has a password. Save it as xlsx, without one.")
-    if content.startswith(b"PK\x03\x04"):
-        (rows, notes), spaced = workbook_rows(content, worksheet), False
-    else:
-        rows, separator = text_rows(content, encoding)
-        notes, spaced = [], separator == " "
 
+    if isinstance(content, str):
+        return _text_sheet(content, header, decimal, [])
+    if content.startswith((ZIP_START, XLS_START)):
+        rows, notes = workbook_rows(content, worksheet)
+        return _rows_sheet(rows, "", header, decimal, notes)
+    text, notes = decode(content, encoding)
+    return _text_sheet(text, header, decimal, notes)
+
+
+def _text_sheet(text: str, header: bool | None, decimal: str | None, notes: list[str]) -> Sheet:
+    text = text.replace("\0", "").removeprefix("\ufeff")
+    if is_arff(text):
+        headings, rows = read_arff(text)
+        return _sheet(headings, *_pack(rows, len(headings)), ".", notes)
+    rows, separator = text_rows(text)
+    return _rows_sheet(rows, separator, header, decimal, notes)
+
+
+def _rows_sheet(
+    rows: Iterator[Row], separator: str, header: bool | None, decimal: str | None, notes: list[str]
+) -> Sheet:
     head = list(islice(rows, 100))
     if not head:
         raise ValueError("The file is empty.")
     for _, cells in head:
-        if any(cells[MAX_COLUMNS:]):
-            raise ValueError(f"The table has more than the limit of {MAX_COLUMNS:,} columns.")
-        del cells[MAX_COLUMNS:]
+        if any(cells[MAX_FILE_COLUMNS:]):
+            raise ValueError(TOO_WIDE)
+        del cells[MAX_FILE_COLUMNS:]
+    if header is not False and (headings := orange_header(head)):
+        return _sheet(headings, *_pack(orange_rows(chain(head, rows)), len(headings)), decimal, notes)
+
+    spaced = separator == " "
     place, start = find_header(head, spaced, header)
     if start == len(head):
-        raise ValueError("The table has a header but no rows of data.")
+        raise ValueError(NO_ROWS)
     names = [] if place is None else head[place][1]
     width = usual_width(head[start:])
     if spaced and len(names) == width - 1:
@@ -101,13 +125,13 @@ def read_sheet(
     if above and summary and not (names and split_tag(names[-1])[1]):
         notes.append(f"Left out line {lines.pop()}, a {quoted(word)} row.")
         packed = [parts[0] for parts in last]
-    columns = _columns(names, packed, lines, decimal, notes)
-    if len(columns) < 2:
-        raise ValueError(
-            "The table has only one column, and needs a feature and a target. "
-            "Separate them with commas, semicolons, tabs or spaces."
-        )
-    return Sheet(columns, tuple(notes))
+    headings = [_heading(name) for name in names] + [Heading("")] * (len(packed) - len(names))
+    return _sheet(headings, packed, lines, decimal, notes, doubt_points=separator != ",")
+
+
+def _heading(written: str) -> Heading:
+    name, tag = split_tag(restore(written.strip()))
+    return Heading(name if tag else " ".join(unicodedata.normalize("NFC", name).split()), tag)
 
 
 def _check_header_width(above: Row, first: Row, skipped: bool) -> None:
@@ -121,8 +145,10 @@ def _check_header_width(above: Row, first: Row, skipped: bool) -> None:
         )
 
 
-def _pack(rows: Iterator[Row], width: int, spaced: bool) -> tuple[list[str], list[int]]:
+def _pack(rows: Iterator[Row], width: int, spaced: bool = False) -> tuple[list[str], list[int]]:
     """Each column's cells joined by NUL, and each row's line number."""
+    if width > MAX_FILE_COLUMNS:
+        raise ValueError(TOO_WIDE)
     lines: list[int] = []
     blocks = []
     # A block at a time, so that the whole table never exists as separate strings.
@@ -145,23 +171,27 @@ def _pack(rows: Iterator[Row], width: int, spaced: bool) -> tuple[list[str], lis
         if len(lines) * width > MAX_BYTES:
             raise ValueError(f"With its short rows filled in, the table passes {MAX_BYTES // 2**20} MB.")
         blocks.append(["\0".join(flat[place::width]) for place in range(width)])
+    if not lines:
+        raise ValueError(NO_ROWS)
     return ["\0".join(parts) for parts in zip(*blocks, strict=True)], lines
 
 
-def _columns(
-    header: list[str], packed: list[str], lines: list[int], decimal: str | None, notes: list[str]
-) -> tuple[Column, ...]:
-    commas = not decimal and any("," in cells for cells in packed)
-    evidence = [decimal_evidence(cells) if commas else (None, None) for cells in packed]
+def _sheet(
+    headings: list[Heading],
+    packed: list[str],
+    lines: list[int],
+    decimal: str | None,
+    notes: list[str],
+    doubt_points: bool = False,
+) -> Sheet:
+    """Give each column a name of its own, its unit and its decimal mark."""
+    units = list(map(shared_unit, packed))
+    evidence = [(None, None) if decimal else decimal_evidence(cells) for cells in map(without_unit, packed, units)]
     marks = {mark for mark, _ in evidence if mark}
     shared = decimal or (marks.pop() if len(marks) == 1 else None)
     line_numbers = np.array(lines)
     columns: dict[str, Column] = {}
-    for place, (cells, (mark, unsure)) in enumerate(zip(packed, evidence, strict=True)):
-        written = header[place] if place < len(header) else ""
-        given, tag = split_tag(restore(written.strip()))
-        if not tag:
-            given = " ".join(unicodedata.normalize("NFC", given).split())
+    for place, ((given, tag, role), cells, unit) in enumerate(zip(headings, packed, units, strict=True)):
         if not given and not cells.strip("\0 "):
             continue
         name = base = given or f"column {place + 1}"
@@ -169,8 +199,20 @@ def _columns(
         while name in columns:
             copy += 1
             name = f"{base} ({copy})"
+        mark, unsure = evidence[place]
         if unsure and shared and shared not in unsure:
             notes.append(f"In {quoted(name)}, {quoted(unsure)} is read as a number in the thousands.")
+        elif unsure and not shared and "." in unsure and doubt_points:
+            notes.append(
+                f"The point in numbers such as {quoted(unsure)} is read as a decimal point. "
+                "If it marks thousands, choose the comma as the decimal mark."
+            )
+            doubt_points = False  # Once is enough.
         doubt = unsure if unsure and "," in unsure and not shared else None
-        columns[name] = Column(name, bool(given), tag, cells, line_numbers, mark or shared or ".", doubt)
-    return tuple(columns.values())
+        columns[name] = Column(name, bool(given), tag, role, cells, line_numbers, mark or shared or ".", unit, doubt)
+    if len(columns) < 2:
+        raise ValueError(
+            "The table has only one column, and needs a feature and a target. "
+            "Separate them with commas, semicolons, tabs or spaces."
+        )
+    return Sheet(tuple(columns.values()), tuple(notes))

@@ -26,6 +26,7 @@ class Table:
     task: str
     columns: list[str]  # The sheet's columns behind the features.
     rows: NDArray[np.intp]  # Each row's number among the file's records, from 1. Rows left out leave gaps.
+    guessed: bool  # Nothing in the file shows which column is the target.
 
 
 def read_table(
@@ -37,7 +38,7 @@ def read_table(
     header: bool | None = None,
     decimal: str | None = None,
     worksheet: str | None = None,
-    encoding: str = "UTF-8",
+    encoding: str | None = None,
 ) -> Table:
     """Read a path or an open file. An option left as None is worked out from the content."""
     try:
@@ -50,8 +51,6 @@ def read_table(
             raise ValueError(f"The source must be a path or an open file, not {type(source).__name__}.")
     except OSError as error:
         raise ValueError(f"The file cannot be read: {error}") from error
-    if isinstance(content, str):
-        content, encoding = content.encode(), "UTF-8"
     sheet = read_sheet(content, header=header, decimal=decimal, worksheet=worksheet, encoding=encoding)
     return choose_table(sheet, target=target, features=features, task=task)
 
@@ -62,9 +61,11 @@ def choose_table(
     """Build X and y from the named columns, proposing whatever is None."""
     if task not in (None, "classification", "regression"):
         raise ValueError(f'task must be "classification" or "regression", not {task!r}.')
-    goal, chosen, left_out = _select(sheet, target, features)
+    goal, guessed, chosen, left_out = _select(sheet, target, features)
     task = task or propose_task(goal)
     notes = [*sheet.notes, *left_out]
+    if guessed:
+        notes.append(f"The target {quoted(goal.name)} is a guess: nothing in the file shows which column to predict.")
 
     labels, values = _target(goal, task)
     gaps = {column.name: column.missing for column in chosen} | {goal.name: np.isnan(values)}
@@ -92,6 +93,8 @@ def choose_table(
     for column in [*chosen, goal]:
         if column.kind == "text":
             notes += column.categories.notes
+        elif column.unit and (column is not goal or labels is None):
+            notes.append(f"Read {quoted(column.name)} as numbers, without the unit {quoted(column.unit)}.")
         elif column.kind == "bits" and column is not goal:
             notes.append(f"Read {quoted(column.name)} as bit strings, with one feature for each position.")
     distinct = {(hash(row.tobytes()), value) for row, value in zip(matrix, values.tolist(), strict=True)}
@@ -101,10 +104,15 @@ def choose_table(
             "which flatters the score."
         )
     X = matrix if numeric else _texts(vocabulary, matrix)
-    return Table(X, y, names, goal.name, notes, task, [column.name for column in chosen], np.flatnonzero(keep) + 1)
+    return Table(
+        X, y, names, goal.name, notes, task, [column.name for column in chosen], np.flatnonzero(keep) + 1, guessed
+    )
 
 
-def _select(sheet: Sheet, target: str | None, features: Iterable[str] | None) -> tuple[Column, list[Column], list[str]]:
+def _select(
+    sheet: Sheet, target: str | None, features: Iterable[str] | None
+) -> tuple[Column, bool, list[Column], list[str]]:
+    """The target, whether it is a guess, the features, and notes on the columns left out."""
     exact = {column.name: column for column in sheet.columns}
     folded = {name.casefold(): column for name, column in exact.items()}
 
@@ -117,23 +125,23 @@ def _select(sheet: Sheet, target: str | None, features: Iterable[str] | None) ->
         return column
 
     if features is None:
-        goal = propose_target(sheet.columns) if target is None else find(target)
+        goal, guessed = propose_target(sheet.columns) if target is None else (find(target), False)
         chosen, notes = propose_features(sheet.columns, goal)
     else:
         names = features if isinstance(features, Iterable) and not isinstance(features, str) else [features]
         chosen, notes = list(dict.fromkeys(map(find, names))), []
         rest = [column for column in sheet.columns if column not in chosen]
-        goal = propose_target(rest or sheet.columns) if target is None else find(target)
+        goal, guessed = propose_target(rest or sheet.columns) if target is None else (find(target), False)
         if goal in chosen:
             raise ValueError(f"{quoted(goal.name)} is the target, so it cannot be a feature too.")
     if not chosen:
         raise ValueError(" ".join([f"Choose at least one feature to predict {quoted(goal.name)}.", *notes]))
-    return goal, chosen, notes
+    return goal, guessed, chosen, notes
 
 
 def _target(goal: Column, task: str) -> tuple[list[str] | None, NDArray[np.float64]]:
     """The text labels, if any, and each row's number or place among them, NaN where it is missing."""
-    if task == "regression" or (goal.whole and not np.isinf(goal.numbers).any()):
+    if task == "regression" or (goal.whole and not goal.unit and not np.isinf(goal.numbers).any()):
         return None, goal.checked_numbers()
     categories = goal.categories
     unknown = goal.missing.copy()
