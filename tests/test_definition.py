@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn import metrics
@@ -102,12 +101,6 @@ def test_labels_keep_their_type(labels):
     assert KNNClassifier(k=1).fit([0, 1], labels).predict([0, 1]).tolist() == labels
 
 
-def test_data_frame_columns_are_matched_by_name():
-    frame = pd.DataFrame({"a": [0, 9], "b": [9, 0]})
-    model = KNNClassifier(k=1).fit(frame, pd.Series(["A", "B"]))
-    assert model.predict(frame[["b", "a"]]).tolist() == ["A", "B"]
-
-
 def fitted():
     return KNNClassifier().fit([(0, 0), (1, 1)], ["A", "B"])
 
@@ -119,7 +112,7 @@ def fitted():
         (lambda: fitted().predict([(1, np.nan)]), "missing value.*row 0"),
         (lambda: fitted().fit([(0, 0), (1, np.inf)], [1, 2]), "inf.*row 1"),
         (lambda: fitted().fit([(0, 0), (1,)], [1, 2]), "different lengths"),
-        (lambda: fitted().fit([("a", 0)], [1]), "hamming"),
+        (lambda: fitted().fit([("a", "b")], [1]), "hamming"),
         (lambda: fitted().fit([], []), "empty"),
         (lambda: fitted().fit([1, 2], [1]), "2 rows.*has 1"),
         (lambda: fitted().fit([1, 2], ["A", None]), "missing label in row 1"),

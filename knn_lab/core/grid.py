@@ -51,6 +51,7 @@ class Plane:
         cells = np.arange(len(xs) * len(ys))
         return self._at(xs, ys, cells, how or self.model.answer).reshape(len(ys), len(xs))
 
+    @np.errstate(under="ignore")  # The tiles allow for powers that vanish.
     def winners(self, xs: Array, ys: Array) -> tuple[Array, Array]:
         """Each cell's winning class, and whether its vote is tied."""
         if self.has_tiles and len(xs) and len(ys):

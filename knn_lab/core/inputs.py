@@ -1,9 +1,13 @@
 """Turning what a caller passes into the arrays that the steps need, or saying why it cannot be done."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from numbers import Number
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from knn_lab.core.steps import Array
 
@@ -16,15 +20,17 @@ class Features:
 
     def __init__(self, X: Any, allow_text: bool) -> None:
         self.allow_text = allow_text
-        self.names = list(getattr(X, "columns", []))
-        table = self._table(X, "X")
-        if table.ndim == 1:
+        self.names = _column_names(X)
+        table = _as_table(X, "X")
+        if allow_text and _is_list_of_strings(table):
+            table = _characters(table, "X")
+        elif table.ndim == 1:
             table = table[:, None]
         if table.size == 0:
             raise ValueError("X is empty: fitting needs at least one point with one feature.")
         self.width = table.shape[1]
         self.codes: list[dict[str, int]] = []
-        if allow_text and table.dtype.kind in "OSU":
+        if allow_text and table.dtype.kind in "OSUT":
             self.codes = [{word: code for code, word in enumerate(set(_words(c)))} for c in table.T]
         self.points = self._numbers(table, "X").copy()
         if np.abs(self.points[-1]).max() < SMALLEST_RANGE and 0 < np.abs(self.points).max() < SMALLEST_RANGE:
@@ -32,38 +38,119 @@ class Features:
 
     def read(self, Q: Any) -> Array:
         """Queries as (count, width) numbers."""
-        names = list(getattr(Q, "columns", []))
-        if names != self.names and set(names) == set(self.names):
-            Q = Q[self.names]
-        table = self._table(Q, "The query")
-        if table.ndim == 1:
+        table = _as_table(Q, "The query")
+        names = self._feature_names_of(Q)
+        if names and self.names and names != self.names:
+            table = table[..., self._places_among(names)]
+        if self.allow_text and _is_list_of_strings(table) and max(map(len, table)) > 1 and self._rows_spell_strings:
+            table = _characters(table, "The query")
+        elif table.ndim == 1:
             table = table.reshape(-1, self.width) if self.width == 1 or not table.size else table[None]
         if table.shape[1] != self.width:
             raise ValueError(f"The query has {table.shape[1]} features, but the data has {self.width}.")
         return self._numbers(table, "The query")
 
-    def _table(self, values: Any, name: str) -> Array:
-        try:
-            table = np.atleast_1d(np.asarray(values))
-            if table.dtype.kind == "U" and not isinstance(values, np.ndarray):
-                table = np.atleast_1d(np.asarray(values, dtype=object))  # Numbers among text stay numbers.
-        except ValueError:
-            raise ValueError(f"{name} has rows of different lengths.") from None
-        if table.ndim > 2:
-            raise ValueError(f"{name} has {table.ndim} dimensions; it needs rows and columns only.")
-        if self.allow_text and table.ndim == 1 and table.size and all(isinstance(v, str) for v in table):
-            lengths = sorted({len(word) for word in table})
-            if len(lengths) > 1:
-                raise ValueError(f"{name} has strings of lengths {lengths[0]} and {lengths[-1]}.")
-            return np.array([list(word) for word in table])
-        return table
+    def _feature_names_of(self, Q: Any) -> list[Any]:
+        """A Series is one row, named by its index, unless the data was a single column."""
+        if _is_series(Q):
+            index = list(getattr(Q, "index", []))
+            if len(self.names) > 1 or index == self.names:
+                return index
+        return _column_names(Q)
+
+    def _places_among(self, names: list[Any]) -> list[int]:
+        """Where each of the data's columns is among the query's."""
+        given, wanted = Counter(names), Counter(self.names)
+        differences = []
+        if lacking := wanted - given:
+            differences.append(f"lacks {_listed(lacking)}")
+        if extra := given - wanted:
+            differences.append(f"has {_listed(extra)} in addition")
+        if differences:
+            raise ValueError(
+                f"The query's columns are not the data's: it {' and '.join(differences)}. "
+                "To match them by position, pass an array."
+            )
+        if repeated := [name for name, count in given.items() if count > 1]:
+            raise ValueError(f"The query's columns are in another order, and several are called {_listed(repeated)}.")
+        places = {name: place for place, name in enumerate(names)}
+        return [places[name] for name in self.names]
+
+    @cached_property
+    def _rows_spell_strings(self) -> bool:
+        """If every value in the data is one character, "1011" is a whole query. Otherwise it is one value."""
+        if self.width == 1:
+            return False
+        if self.codes:
+            return all(len(word) == 1 for codes in self.codes for word in codes)
+        return bool(np.isin(self.points, range(10)).all())
 
     def _numbers(self, table: Array, name: str) -> Array:
+        columns = self.names if len(self.names) == self.width else range(self.width)
         if not self.codes:
-            return as_numbers(table, name, ' Text needs metric="hamming".')
+            if not self.allow_text and table.size and all(map(_is_word, table[0])):
+                raise ValueError(f'{name} has only text in row 0. Categories and strings need metric="hamming".')
+            return as_numbers(table, name, columns)
+        if table.dtype.kind in "Of":
+            for place, value in np.ndenumerate(table):
+                if _is_missing(value):
+                    raise _bad_value(name, value, place, columns)
         unseen = -1
-        columns = zip(self.codes, table.T, strict=True)
-        return np.array([[codes.get(w, unseen) for w in _words(c)] for codes, c in columns], float).T
+        coded = zip(self.codes, table.T, strict=True)
+        return np.array([[codes.get(w, unseen) for w in _words(c)] for codes, c in coded], float).T
+
+
+def _is_series(values: Any) -> bool:
+    return hasattr(values, "to_frame") and hasattr(values, "name")
+
+
+def _column_names(values: Any) -> list[Any]:
+    """Empty for lists and arrays, which are matched by position."""
+    if _is_series(values):
+        return [] if values.name is None else [values.name]
+    return list(getattr(values, "columns", []))
+
+
+def _listed(names: Iterable[Any], most: int = 8) -> str:
+    quoted = [repr(name) for name in names]
+    if len(quoted) > most:
+        return f"{', '.join(quoted[:most])} and {len(quoted) - most:,} more"
+    return ", ".join(quoted)
+
+
+def _as_table(values: Any, name: str) -> Array:
+    """One or two dimensions, of any type."""
+    _check_dense(values, name)
+    try:
+        table = np.atleast_1d(np.asarray(values))
+        if table.dtype.kind == "U" and not isinstance(values, np.ndarray):
+            table = np.atleast_1d(np.asarray(values, dtype=object))  # Numbers among text stay numbers.
+    except ValueError:
+        raise ValueError(f"{name} has rows of different lengths.") from None
+    if table.ndim > 2:
+        raise ValueError(f"{name} has {table.ndim} dimensions; it needs rows and columns only.")
+    return table
+
+
+def _check_dense(values: Any, name: str) -> None:
+    """np.asarray would wrap a sparse matrix as one object, and lay bare what a mask hides."""
+    if issparse(values):
+        raise ValueError(f"{name} is a sparse matrix. Make it dense with .toarray().")
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        row = np.argwhere(np.atleast_1d(values.mask))[0, 0]
+        raise ValueError(f"{name} has a masked value in row {row}.")
+
+
+def _is_list_of_strings(table: Array) -> bool:
+    return table.ndim == 1 and table.size > 0 and all(isinstance(value, str) for value in table)
+
+
+def _characters(strings: Array, name: str) -> Array:
+    """A row for each string, and a column for each position."""
+    lengths = sorted({len(string) for string in strings})
+    if len(lengths) > 1:
+        raise ValueError(f"{name} has strings of lengths {lengths[0]} and {lengths[-1]}.")
+    return np.array([list(string) for string in strings])
 
 
 def _words(column: Array) -> list[str]:
@@ -71,26 +158,54 @@ def _words(column: Array) -> list[str]:
     return [f"{v:.17g}" if isinstance(v, int | float) else str(v) for v in column.tolist()]
 
 
-def as_numbers(values: Any, name: str, hint: str = "") -> Array:
-    """Finite floats. Small integer types would wrap around when subtracted."""
+def _is_missing(value: Any) -> bool:
+    """pandas' markers are known by their text, so that pandas need not be imported."""
+    return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT"))
+
+
+def _is_word(value: Any) -> bool:
+    return isinstance(value, str) and not _is_usable_number(value)
+
+
+def _is_usable_number(value: Any) -> bool:
     try:
-        if np.asarray(values).dtype.kind in "cmM":
-            raise TypeError("complex numbers and times have no distance here")
-        numbers = np.asarray(values, dtype=float, order="C")
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must hold numbers only ({error}).{hint}") from None
+        return abs(float(value)) <= LARGEST
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def as_numbers(values: Any, name: str, columns: Sequence[Any] = ()) -> Array:
+    """Finite floats. Small integer types would wrap around when subtracted. `columns` are named in messages."""
+    given = np.asarray(values)
+    if given.dtype.kind in "cmMV":
+        raise ValueError(f"{name} must hold plain numbers, not {given.dtype}.")
+    try:
+        numbers = np.asarray(given, dtype=float, order="C")
+    except (TypeError, ValueError, OverflowError):
+        place, value = next(cell for cell in np.ndenumerate(np.atleast_1d(given)) if not _is_usable_number(cell[1]))
+        raise _bad_value(name, value, place, columns) from None
     flat = numbers.ravel()
     is_modest = np.einsum("i,i", flat, flat) <= LARGEST**2  # One pass clears nearly every table.
     if not is_modest and not -LARGEST <= flat.min() <= flat.max() <= LARGEST:
         place = tuple(np.argwhere(~(np.abs(np.atleast_1d(numbers)) <= LARGEST))[0])
-        value = np.atleast_1d(numbers)[place]
-        what = "a missing value (NaN)" if np.isnan(value) else f"{value:g}, beyond the limit of {LARGEST:g},"
-        raise ValueError(f"{name} has {what} in row {place[0]}.")
+        raise _bad_value(name, np.atleast_1d(numbers)[place], place, columns)
     return numbers
+
+
+def _bad_value(name: str, value: Any, place: tuple[int, ...], columns: Sequence[Any]) -> ValueError:
+    where = f"row {place[0]}, column {columns[place[1]]!r}" if columns else f"row {place[0]}"
+    if _is_missing(value):
+        return ValueError(f"{name} has a missing value in {where}.")
+    if isinstance(value, int | float):
+        shown = f"{value:g}" if isinstance(value, float) else "a whole number"
+        return ValueError(f"{name} has {shown}, beyond the limit of {LARGEST:g}, in {where}.")
+    what = f"the text {str(value)[:40]!r}" if isinstance(value, str) else f"a value of type {type(value).__name__}"
+    return ValueError(f"{name} must hold numbers only, but has {what} in {where}.")
 
 
 def as_column(y: Any, count: int) -> Array:
     """One target for each of `count` rows, each keeping its own type."""
+    _check_dense(y, "y")
     if hasattr(y, "__array__"):
         column = np.asarray(y)
     elif isinstance(y, Iterable) and not isinstance(y, str):
@@ -123,6 +238,26 @@ def as_classes(column: Array) -> tuple[Array, Array]:
         places = {label: place for place, label in enumerate(ordered)}
         codes = np.array([places[label] for label in column])
     for code, label in enumerate(classes):
-        if label is None or (not isinstance(label, str) and str(label) in ("nan", "<NA>", "NaT")):
+        if _is_missing(label):
             raise ValueError(f"y has a missing label in row {np.argmax(codes == code)}.")
     return classes, codes
+
+
+def check_comparable(truth: Array, classes: Array) -> None:
+    """A class that the model never saw is merely got wrong. But 0 for "0" would make every row wrong."""
+    known = classes.tolist()
+    kinds = set(map(_kind_of, known))
+    for label in as_classes(truth)[0].tolist():
+        if _kind_of(label) not in kinds and label not in known:
+            raise ValueError(
+                f"y has the label {label!r} ({_kind_of(label)}), "
+                f"but the model's labels are {_listed(known)} ({' and '.join(sorted(kinds))})."
+            )
+
+
+def _kind_of(label: Any) -> str:
+    if isinstance(label, str):
+        return "text"
+    if isinstance(label, Number | np.bool_):
+        return "number"
+    return type(label).__name__

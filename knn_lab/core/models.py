@@ -9,7 +9,7 @@ from typing import Any, Self, get_args
 import numpy as np
 
 from knn_lab.core import steps
-from knn_lab.core.inputs import Features, as_classes, as_column, as_numbers
+from knn_lab.core.inputs import Features, as_classes, as_column, as_numbers, check_comparable
 from knn_lab.core.scaling import Scale, learn_scaling
 from knn_lab.core.search import Search
 from knn_lab.core.steps import Array, Metric, Ties, Weights
@@ -165,6 +165,7 @@ class KNNClassifier(KNN):
     def score(self, X: Any, y: Any) -> float:
         """Accuracy: the share of rows predicted right."""
         predicted, truth = self._scored(X, y)
+        check_comparable(truth, self.classes_)
         return float(np.mean(predicted.astype(object) == truth.astype(object)))
 
     def _remember(self, column: Array) -> None:

@@ -15,6 +15,7 @@ class Search:
         self._shortlister = Shortlister(points, metric, p)
         self._thinned: tuple[int, Array, Search] | None = None
 
+    @np.errstate(under="ignore")  # High powers of short gaps vanish harmlessly, whatever the caller's np.seterr.
     def nearest(self, queries: Array, k: int) -> tuple[Array, Array]:
         """Distances and rows, each (queries, k), or as wide as there are points."""
         k = min(k, len(self.points))

@@ -4,9 +4,10 @@ import math
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -16,36 +17,31 @@ Result = TypeVar("Result")
 
 CORES = min(os.cpu_count() or 1, 8)
 
-
-class _BlasOnOneThread:
-    """Held while work is shared out: the matrix library's own threads would only fight ours for the cores."""
-
-    def __init__(self) -> None:
-        self._lock, self._holders = threading.Lock(), 0
-
-    @cached_property
-    def _libraries(self) -> ThreadpoolController:
-        return ThreadpoolController().select(user_api="blas")
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._holders:
-                self._limit = self._libraries.limit(limits=1)
-            self._holders += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._holders -= 1
-            if not self._holders:
-                self._limit.restore_original_limits()
+_LIMITING = threading.Lock()
 
 
-_BLAS_ON_ONE_THREAD = _BlasOnOneThread()
-_POOL = ThreadPoolExecutor(max(CORES - 1, 1))
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def _blas_on_one_thread() -> Iterator[None]:
+    """The matrix library's own threads would fight ours for the cores, and make a search twice as slow.
+
+    Its limit holds for the whole process, and only the thread that set it can lift it. So one caller at
+    a time sets and lifts it, and nobody touches a limit of one, which may be someone else's to lift.
+    """
+    with ExitStack() as undo:
+        if _LIMITING.acquire(blocking=False):
+            undo.callback(_LIMITING.release)
+            if any(library["num_threads"] > 1 for library in _blas().info()):
+                undo.enter_context(_blas().limit(limits=1))
+        yield
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`work` on each item. The caller takes part, so no visitor ever queues behind another's job."""
+    """`work` on each item. The caller's thread takes part."""
     if len(items) < 2:
         return [work(item) for item in items]
     waiting, results = deque(enumerate(items)), {}
@@ -58,15 +54,15 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
                 return
             results[place] = work(item)
 
-    with _BLAS_ON_ONE_THREAD:
-        helpers = [_POOL.submit(drain) for _ in range(min(CORES, len(items)) - 1)]
+    # The threads end with the call: a pool that stayed would be dead in a forked process.
+    with _blas_on_one_thread(), ThreadPoolExecutor(CORES) as pool:
+        helpers = [pool.submit(drain) for _ in range(min(CORES, len(items)) - 1)]
         try:
             drain()
         finally:
             waiting.clear()
-            for helper in helpers:
-                if not helper.cancel():
-                    helper.result()
+        for helper in helpers:
+            helper.result()
     return [results[place] for place in range(len(items))]
 
 
