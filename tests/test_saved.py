@@ -47,6 +47,7 @@ DEFAULTS = {
     "pinned": None,
     "test_share": 0.0,
     "split_seed": 1,
+    "test_rows": None,
     "show_test": False,
     "curves": ("loo",),
     "folds": 5,
@@ -57,6 +58,7 @@ DEFAULTS = {
     "noise_features": 0,
     "starved": 0,
     "starved_share": 1.0,
+    "starved_rows": None,
 }
 AWKWARD = "=1+1,$a$,class\n" + "".join(f"{i % 5}.5,{i * 7 % 11}.1,{['=A1', '![](x)'][i % 2]}\n" for i in range(12))
 SCENES = [

@@ -48,10 +48,14 @@ class Dataset:
         categories: tuple[tuple[str, ...], ...] = (),  # If given, X holds places in each feature's list.
         notes: tuple[str, ...] = (),
         edited: bool = False,
+        rows: Array | None = None,  # each point's number in its file; without them, points count from 1
+        names: tuple[str, ...] = (),  # if given, one for each point
     ) -> None:
         self.origin, self.X, self.y, self.features, self.target = origin, X, y, features, target
         self.classes, self.categories, self.notes, self.edited = classes, categories, notes, edited
+        self.rows, self.names = np.arange(1, len(y) + 1) if rows is None else rows, names
         self._check()
+        self.rows = self.rows.astype(int, copy=False)
         self.y = y.astype(int if classes else float, copy=False)
         self.X.flags.writeable = self.y.flags.writeable = False
 
@@ -64,6 +68,10 @@ class Dataset:
             raise ValueError(f"There are {len(self.classes):,} classes; the limit is {MAX_CLASSES}.")
         if self.X.shape != (len(self.y), len(self.features)):
             raise ValueError("Each point needs one value for each feature, and one target.")
+        if self.rows.shape != self.y.shape or not are_places(self.rows - 1, 2**31):
+            raise ValueError("Each point needs one row number, from 1.")
+        if self.names and len(self.names) != len(self.y):
+            raise ValueError("Either each point has a name, or none has.")
         as_numbers(self.X, "The table")
         as_numbers(self.y, "The target")
         if self.classes and not are_places(self.y, len(self.classes)):
@@ -72,8 +80,17 @@ class Dataset:
         if counts and (len(counts) != len(self.features) or not are_places(self.X, counts)):
             raise ValueError("A point has a category that does not exist.")
 
-    def with_points(self, X: Array, y: Array) -> "Dataset":
-        return Dataset(self.origin, X, y, self.features, self.target, self.classes, self.categories, self.notes, True)
+    def with_points(self, X: Array, y: Array, sources: Array) -> "Dataset":
+        """Other points. `sources` gives each one's place among the old, or -1 if it is new."""
+        rows: Array | None = None
+        names: tuple[str, ...] = ()
+        if not isinstance(self.origin, Recipe):  # Drawn points have no file to agree with, so they close ranks.
+            rows = np.append(self.rows, 0)[sources]
+            rows[sources < 0] = self.rows.max(initial=0) + 1 + np.arange((sources < 0).sum())
+        if self.names:
+            names = tuple(self.names[source] if source >= 0 else "" for source in sources.tolist())
+        described = self.features, self.target, self.classes, self.categories, self.notes
+        return Dataset(self.origin, X, y, *described, edited=True, rows=rows, names=names)
 
     @cached_property
     def is_binary(self) -> bool:
@@ -115,7 +132,13 @@ def _bundled(origin: Bundled) -> Dataset:
 
 
 def labelled(
-    origin: Origin, X: Array, y: Array, features: list[str], target: str, notes: tuple[str, ...] = ()
+    origin: Origin,
+    X: Array,
+    y: Array,
+    features: list[str],
+    target: str,
+    rows: Array | None = None,
+    notes: tuple[str, ...] = (),
 ) -> Dataset:
     """Floats in y are values to regress on, and anything else is a class. Text in X is categories."""
     classes: tuple[str, ...] = ()
@@ -129,13 +152,13 @@ def labelled(
         columns = [as_classes(column) for column in X.T]
         categories = tuple(tuple(map(str, words)) for words, _ in columns)
         X = np.column_stack([places for _, places in columns])
-    return Dataset(
-        origin, np.array(X, dtype=float, order="C"), y.copy(), tuple(features), target, classes, categories, notes
-    )
+    X = np.array(X, dtype=float, order="C")
+    return Dataset(origin, X, y.copy(), tuple(features), target, classes, categories, notes, rows=rows)
 
 
 def from_table(table: Table, title: str) -> Dataset:
-    return labelled(Own(title[:300]), table.X, table.y, table.feature_names, table.target_name, tuple(table.notes))
+    origin = Own(title[:300])
+    return labelled(origin, table.X, table.y, table.feature_names, table.target_name, table.rows, tuple(table.notes))
 
 
 def from_bit_strings(text: str) -> Dataset:

@@ -96,4 +96,6 @@ def _data(spec: str | dict[str, Any] | list[list[Any]]) -> Dataset:
         return build(msgspec.convert(spec, Recipe))
     blank = build(Recipe())
     labels = [blank.classes.index(point[2]) for point in spec]
-    return blank.with_points(np.array([point[:2] for point in spec], dtype=float), np.array(labels))
+    return blank.with_points(
+        np.array([point[:2] for point in spec], dtype=float), np.array(labels), np.full(len(spec), -1)
+    )

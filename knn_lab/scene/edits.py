@@ -6,6 +6,7 @@ from knn_lab.core.steps import Array
 from knn_lab.data.bundled import BUNDLED
 from knn_lab.data.dataset import Bundled, Dataset, build
 from knn_lab.data.generators import Recipe
+from knn_lab.scene import sides
 from knn_lab.scene.scene import Box, Scene, change, metrics_for
 
 Place = tuple[float, float]
@@ -77,7 +78,7 @@ def _around(data: Dataset, axes: tuple[int, ...]) -> Box:
     if not len(places):
         return HOME
     low, high = places.min(axis=0), places.max(axis=0)
-    border = np.maximum(np.where(high > low, 0.08 * (high - low), 1), np.abs(low) * 1e-9 + 1e-99)
+    border = np.maximum(np.where(high > low, 0.08 * (high - low), 1), np.abs(low) * 2e-14 + 1e-99)
     (left, bottom), (right, top) = ((low - border).clip(-1e100).tolist(), (high + border).clip(max=1e100).tolist())
     return left, right, bottom, top
 
@@ -93,8 +94,14 @@ def choose_features(scene: Scene, used: tuple[int, ...], axes: tuple[int, ...]) 
     return chosen if axes == scene.axes else fit_view(chosen)
 
 
-def with_points(scene: Scene, X: Array, y: Array) -> Scene:
-    data = scene.data.with_points(X, y)
+def with_points(scene: Scene, X: Array, y: Array, sources: Array | None = None) -> Scene:
+    """Other points. `sources` gives each one's place among the old, or -1 if it is new.
+
+    Without it, the old points keep their places and any further ones are new.
+    """
+    if sources is None:
+        sources = np.where(np.arange(len(y)) < len(scene.data.y), np.arange(len(y)), -1)
+    data = scene.data.with_points(X, y, sources)
     allowed = metrics_for(data)
     return change(
         scene,
@@ -102,6 +109,7 @@ def with_points(scene: Scene, X: Array, y: Array) -> Scene:
         hidden=None,
         metric=scene.metric if scene.metric in allowed else allowed[0],
         pinned=scene.pinned if scene.pinned and scene.pinned.metric in allowed else None,
+        **sides.after_edit(scene, data.y, sources),
     )
 
 
@@ -123,16 +131,17 @@ def move(scene: Scene, row: int, place: Place) -> Scene:
 
 
 def within(scene: Scene, place: Place, reach: Place) -> Array:
-    """The rows inside the ellipse around a place, nearest first."""
+    """The rows that can be seen inside the ellipse around a place, nearest first."""
     apart = np.hypot(*((plotted(scene.data, scene.axes) - place) / reach).T)
-    rows = np.flatnonzero(apart <= 1)
+    rows = np.flatnonzero((apart <= 1) & ~sides.is_starved(scene))
     return rows[np.argsort(apart[rows], kind="stable")]
 
 
 def erase(scene: Scene, rows: Array) -> Scene:
     if not len(rows):
         return scene
-    return with_points(scene, np.delete(scene.data.X, rows, axis=0), np.delete(scene.data.y, rows))
+    rest = np.delete(np.arange(len(scene.data.y)), rows)
+    return with_points(scene, scene.data.X[rest], scene.data.y[rest], rest)
 
 
 def relabel(scene: Scene, rows: Array, target: float) -> Scene:
@@ -157,6 +166,14 @@ def ask_row(scene: Scene, row: int) -> Scene:
     if not 0 <= row < len(scene.data.X):
         raise ValueError(f"There is no row {row + 1}.")
     return change(scene, query=scene.data.X[row].tolist(), hidden=row)
+
+
+def ask_row_numbered(scene: Scene, number: int) -> Scene:
+    """As `ask_row`, by the number that the page shows."""
+    places = np.flatnonzero(scene.data.rows == number)
+    if not len(places):
+        raise ValueError(f"There is no row {number:,} among the points.")
+    return ask_row(scene, int(places[0]))
 
 
 def paint(scene: Scene, place: Place, rubbing: bool) -> Scene:

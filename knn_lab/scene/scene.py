@@ -54,6 +54,7 @@ class Scene(Settings, frozen=True, kw_only=True):
 
     test_share: Annotated[float, Meta(ge=0, le=0.9)] = 0.0
     split_seed: Index = 1
+    test_rows: bytes | None = None  # see sides.py
     show_test: bool = False
     curves: tuple[Curve, ...] = ("loo",)
     folds: Annotated[int, Meta(ge=2, le=20)] = 5
@@ -65,6 +66,7 @@ class Scene(Settings, frozen=True, kw_only=True):
     noise_features: Annotated[int, Meta(ge=0, le=MAX_NOISE_FEATURES)] = 0
     starved: Index = 0
     starved_share: Annotated[float, Meta(ge=0, le=1)] = 1.0
+    starved_rows: bytes | None = None
 
     def __post_init__(self) -> None:
         data, width = self.data, len(self.data.features)
@@ -81,12 +83,18 @@ class Scene(Settings, frozen=True, kw_only=True):
         if self.starved >= max(len(data.classes), 1):
             raise ValueError("The class to starve does not exist")
         for low, high in (self.view[:2], self.view[2:]):
-            if not high - low > max(abs(low) * 1e-12, 1e-100):
+            if not high - low > max(abs(low) * 1e-14, 1e-100):
                 raise ValueError("The view cannot be that small")
         for metric in {self.metric, (self.pinned or self).metric} - set(metrics_for(data)):
             raise ValueError(f"The {metric} distance has no meaning for this data")
+        if any(
+            bits is not None and len(bits) != (len(data.X) + 7) // 8 for bits in (self.test_rows, self.starved_rows)
+        ):
+            raise ValueError("The test rows or the starved rows do not match the points")
         if self.noise_features * len(data.X) > MAX_NOISE_CELLS:
             raise ValueError(f"Noise features times points can be at most {MAX_NOISE_CELLS:,}")
+        if self.metric == "hamming" and not data.categories:  # Halfway between two bits would differ from both.
+            structs.force_setattr(self, "query", tuple(float(value > 0.5) for value in self.query))
 
     @property
     def settings(self) -> Settings:
@@ -117,6 +125,7 @@ def why_not(scene: Scene, lens: Lens) -> str:
 
 
 _TYPES = get_type_hints(Scene, include_extras=True)
+_DECIDED_BY = {"test_rows": ("data", "test_share", "split_seed"), "starved_rows": ("data", "starved", "starved_share")}
 
 
 def change(scene: Scene, **fields: Any) -> Scene:
@@ -128,4 +137,7 @@ def change(scene: Scene, **fields: Any) -> Scene:
             fields[name] = msgspec.convert(fields[name], _TYPES[name])
         except msgspec.ValidationError as error:
             raise ValueError(f"That is no value for {name.replace('_', ' ')}: {error}") from None
+    for rows, causes in _DECIDED_BY.items():
+        if any(name in fields and fields[name] != getattr(scene, name) for name in causes):
+            fields.setdefault(rows, None)
     return Scene(**structs.asdict(scene) | fields)

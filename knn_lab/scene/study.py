@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 from msgspec import structs
 
-from knn_lab.core import evaluation, steps
+from knn_lab.core import steps
 from knn_lab.core.condensing import condense
 from knn_lab.core.grid import Plane
 from knn_lab.core.models import KNN, KNNClassifier, KNNRegressor
 from knn_lab.core.steps import Array
 from knn_lab.data.generators import Population, Recipe
+from knn_lab.scene import sides
 from knn_lab.scene.jobs import Memo, Slices
 from knn_lab.scene.scene import Box, Lens, Scene, Settings, why_not
 
@@ -62,19 +63,14 @@ class Study:
     def sample(self) -> Sample:
         scene = self.scene
         stress = self.stretch != 1 and (self.stretch, self.axes[0]), self.noise_features
-        key = (scene.data, scene.used, stress, scene.starved, scene.starved_share, scene.test_share, scene.split_seed)
-        return self.memo.get("sample", key, self._sample)
+        split = scene.test_share, scene.split_seed, scene.test_rows
+        starving = scene.starved, scene.starved_share, scene.starved_rows
+        return self.memo.get("sample", (scene.data, scene.used, stress, split, starving), self._sample)
 
     def _sample(self) -> Sample:
         scene, (X, y) = self.scene, (self.data.X, self.data.y)
-        is_present = np.ones(len(y), dtype=bool)
-        if self.data.classes and scene.starved_share < 1:
-            members = np.flatnonzero(y == scene.starved)
-            is_present[members[round(len(members) * scene.starved_share) :]] = False
-        rows = np.flatnonzero(is_present)
-        is_test = np.zeros(len(rows), dtype=bool)
-        if scene.test_share:
-            is_test = evaluation.split(y[rows], scene.test_share, bool(self.data.classes), scene.split_seed)
+        rows = np.flatnonzero(~sides.is_starved(scene))
+        is_test = sides.is_test(scene)[rows]
         noise_size = float(np.median(X[:2000, scene.used].std(axis=0))) if len(X) > 1 else 1.0
         return Sample(self.prepared(X, noise_size, stream=0), y, rows[~is_test], rows[is_test], noise_size)
 

@@ -119,7 +119,7 @@ def features(lab: Lab) -> None:
         help="Clearing the list keeps the plotted ones.",
         **mirror("used", list(scene.used), use, names),
     )
-    ask = mirror("row", None, lambda row: lab.edit(lambda scene: edits.ask_row(scene, row - 1) if row else scene))
+    ask = mirror("row", None, lambda row: lab.edit(lambda scene: edits.ask_row_numbered(scene, row)))
     st.number_input("Make this row the query", 1, value=None, placeholder="Row number", **ask)
 
 

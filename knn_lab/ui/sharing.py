@@ -1,6 +1,5 @@
 """Handing work over and taking it away: links, files, a script, and lessons of one's own."""
 
-import os
 from collections.abc import Callable
 
 import streamlit as st
@@ -8,7 +7,6 @@ import streamlit as st
 from knn_lab.scene import saved, takeaway
 from knn_lab.scene.saved import Lesson, Work
 from knn_lab.scene.study import Study
-from knn_lab.ui.command import CLASSROOM_URL
 from knn_lab.ui.lab import Lab
 from knn_lab.ui.widgets import mirror, problem
 
@@ -83,17 +81,3 @@ def own_lesson(lab: Lab) -> None:
             _download("Save", "lesson.knn.json", lambda: saved.write(Work(lesson.steps[0].scene, lesson)))
         if st.button("Open"):
             _open_lesson(lab)
-
-
-def invitation() -> None:
-    if (url := os.environ.get(CLASSROOM_URL)) and st.button("Invite the class", width="stretch"):
-        _invite(url)
-
-
-@st.dialog("Join the lab")
-def _invite(url: str) -> None:
-    import segno
-
-    st.image(segno.make_qr(url).png_data_uri(scale=14), width="stretch", alt=f"QR code for {url}")
-    st.code(url, language=None)
-    st.caption("Anyone on this network can open that address. Each visitor gets a lab of their own.")

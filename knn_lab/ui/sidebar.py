@@ -9,6 +9,7 @@ from knn_lab import lessons
 from knn_lab.data.generators import Recipe
 from knn_lab.scene.scene import metrics_for
 from knn_lab.ui import controls, data_controls, sharing
+from knn_lab.ui.invitation import invitation
 from knn_lab.ui.lab import Lab
 
 _ON_THE_CANVAS = {"data", "k", "query", "view", "hidden", "step", "pinned"}
@@ -39,7 +40,7 @@ def show(lab: Lab) -> None:
         st.menu_button("Lessons", titles, key="lessons", on_click=give)
         if st.button("Share"):
             sharing.share(lab)
-    sharing.invitation()
+    invitation()
     if isinstance(lab.lesson, int):
         if names := lessons.pages(lab.lesson)[lab.step].source.controls:
             with st.container(key="for-this-step"):

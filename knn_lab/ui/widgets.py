@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from knn_lab.scene.scene import Scene
 from knn_lab.ui.lab import Lab
 
 
@@ -56,6 +57,18 @@ def stops(label: str, values: list[Any], value: Any, written: Callable[[Any], st
 
 def slider(lab: Lab, name: str, label: str, values: list[Any], written: Callable[[Any], str] = "{:g}".format) -> None:
     stops(label, values, getattr(lab.scene, name), written, field(lab, name))
+
+
+def confirm(lab: Lab, label: str, edit: Callable[[Scene], Scene]) -> None:
+    """A dialog's main button. The dialog stays open, with what was typed, if the edit is refused."""
+    if st.button(label, type="primary"):
+        try:
+            lab.history.do(edit(lab.scene))
+        except ValueError as error:
+            problem(error)
+        else:
+            lab.message = ""
+            st.rerun()
 
 
 def problem(error: Exception) -> None:
