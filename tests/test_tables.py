@@ -165,7 +165,7 @@ BIRDS = "species,island,mass,sex\nA,Dream,3.5,NA\nB,Biscoe,NA,male\nA,Biscoe,4,m
 def test_only_missing_values_in_use_drop_a_row():
     table = read(BIRDS)
     assert table.X.tolist() == [[3.5], [4], [5]]
-    assert noted(table, "1 row with missing values in “mass”, from line 3")
+    assert noted(table, "1 row with missing values in “mass”, from line 3 (row 2)")
     assert noted(table, "“island”, “sex”")
     assert len(read(BIRDS, features=["mass", "sex"]).y) == 2
 

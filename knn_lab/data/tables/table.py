@@ -76,7 +76,7 @@ def choose_table(
             raise ValueError(f"Every row has a missing value in {where}. Choose other columns.")
         notes.append(
             f"Left out {counted(int((~keep).sum()), 'row')} with missing values in {where}, "
-            f"from line {goal.lines[~keep][0]}."
+            f"from line {goal.lines[~keep][0]} (row {np.argmin(keep) + 1})."
         )
     values = values[keep]
     y = values

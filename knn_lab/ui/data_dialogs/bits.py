@@ -1,0 +1,25 @@
+"""The dialog for typing bit strings."""
+
+import streamlit as st
+
+from knn_lab.data.dataset import BITS, Dataset, Own, from_bit_strings
+from knn_lab.scene import edits
+from knn_lab.ui.lab import Lab
+from knn_lab.ui.widgets import confirm
+
+SAMPLE = "10110010 A\n10110110 A\n10010010 A\n11110000 A\n01001101 B\n01101101 B\n01001111 B\n00001100 B"
+
+
+@st.dialog("Bit strings")
+def bit_strings(lab: Lab) -> None:
+    typed = _as_typed(lab.scene.data) or SAMPLE
+    text = st.text_area("One string and its label on each line", typed, height=240, max_chars=1_000_000)
+    confirm(lab, "Use these strings", lambda scene: edits.load(scene, from_bit_strings(text)))
+
+
+def _as_typed(data: Dataset) -> str:
+    """The data's lines if it is typed bit strings, and otherwise nothing."""
+    if not isinstance(data.origin, Own) or data.is_private or set(data.categories) != {BITS} or not data.classes:
+        return ""
+    strings = ("".join(BITS[int(bit)] for bit in row) for row in data.X.tolist())
+    return "\n".join(f"{string} {data.classes[label]}" for string, label in zip(strings, data.y, strict=True))
