@@ -24,6 +24,7 @@ from knn_lab.figures.walkthrough import source
 from knn_lab.scene import curves, edits, experiments, rasters
 from knn_lab.scene.scene import change
 from knn_lab.scene.study import Study
+from tests.arrays import own
 from tests.scenes import bundled, drawn, finished, generated, uploaded
 
 
@@ -42,6 +43,33 @@ from tests.scenes import bundled, drawn, finished, generated, uploaded
 )
 def test_the_sentence_says_why(scene, sentence):
     assert sentence in finished(scene)[1]["html:verdict"]
+
+
+def test_row_numbers_are_those_of_the_file():
+    scene = uploaded("x,class\n,A\n1.5,A\n,B\n3.5,B\n9.5,B\n12.5,A\n", query=[2.5], k=1, scale="none")
+    first, second, third, _ = scene.data.rows
+    assert (second - first, third - second) == (2, 1)
+    parts = finished(scene)[1]
+    assert f"Rows {first} and {second} tie" in parts["html:verdict"]
+    assert f"<td>1</td><td>{first}</td>" in parts["html:detail"]
+    assert f"Row {first}: √((1.5 − 2.5)²)" in finished(change(scene, lens="steps"))[1]["html:detail"]
+    for conceal in (False, True):
+        asked = change(edits.ask_row(scene, 2), conceal=conceal)
+        assert f"The query is row {third}," in finished(asked)[1]["html:detail"]
+
+
+def test_an_image_keeps_its_row_number_when_others_are_erased():
+    scene = bundled("digits", hidden=None, k=1, curves=())
+    study = Study(edits.erase(scene, np.arange(100)))
+    assert f'"Row {study.verdict.rows[0] + 101}"' in picture(study, Screen())["html:board"]
+
+
+def test_a_stretch_beyond_the_limit_is_not_made_and_the_page_says_so():
+    scene = own(np.array([[0, 0], [1e98, 1e98]]), np.arange(2), stretch=10)
+    assert finished(scene)[0].sample.X[1, 0] == pytest.approx(1e99)
+    study, parts = finished(change(scene, stretch=1000))
+    assert study.sample.X[1, 0] == 1e98
+    assert "Not stretched" in parts["html:note"]
 
 
 def pixels(image):

@@ -3,18 +3,21 @@
 import numpy as np
 
 from knn_lab.core.steps import Array
-from knn_lab.figures import words
 from knn_lab.figures.markup import Html, button, join, note, table, tag
-from knn_lab.figures.panels import MAX_LISTED, target
+from knn_lab.figures.panels import target
+from knn_lab.figures.sums import MAX_LISTED, Written
 from knn_lab.scene.study import Study
 
 MAX_POSITIONS = 100
 MAX_IMAGES = 15
 
 
-def _nearest(study: Study, most: int) -> list[tuple[int, float]]:
-    result = None if study.scene.conceal else study.verdict
-    return list(zip(result.rows[:most].tolist(), result.distances.tolist(), strict=False)) if result else []
+def _nearest(study: Study, most: int) -> list[tuple[int, str]]:
+    """Each neighbour's row, and its distance as written."""
+    if study.scene.conceal or study.verdict is None:
+        return []
+    written = Written(study, study.verdict)
+    return [(row, written.distance(rank)) for rank, row in enumerate(study.verdict.rows[:most].tolist())]
 
 
 def patterns(study: Study) -> Html:
@@ -30,7 +33,7 @@ def patterns(study: Study) -> Html:
     for row, distance in _nearest(study, MAX_LISTED):
         point = data.X[row]
         cells = (tag("span" if point[f] == query[f] else "mark", data.words(f)[int(point[f])]) for f in shown)
-        rows.append([target(study, row), words.number(distance), *cells])
+        rows.append([target(study, row), distance, *cells])
     is_long = max(len(data.features[f]) for f in shown) > 3
     head = [
         "Class" if data.classes else "Value",
@@ -49,8 +52,8 @@ def images(study: Study) -> Html:
     nearest = []
     for row, distance in _nearest(study, MAX_IMAGES):
         pixels = study.data.X[row]
-        image = _image(pixels / ink, (pixels != query) & counts & is_hamming, f"Row {row + 1}")
-        nearest.append(tag("figure", image, tag("figcaption", target(study, row), f"at {words.number(distance)}")))
+        image = _image(pixels / ink, (pixels != query) & counts & is_hamming, f"Row {study.data.rows[row]}")
+        nearest.append(tag("figure", image, tag("figcaption", target(study, row), f"at {distance}")))
     text = "Draw a digit, as tall as the grid." + " Red rings mark the pixels that differ." * is_hamming
     text += f" The nearest {MAX_IMAGES} are shown." * (study.scene.k > len(nearest) == MAX_IMAGES)
     pad = tag("div", _image(query / ink, np.zeros(64, dtype=bool), "The query"), css="knn-pad")

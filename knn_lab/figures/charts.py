@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_lab.core import steps
 from knn_lab.core.steps import Array
-from knn_lab.figures import style, words
+from knn_lab.figures import digits, style, sums, words
 from knn_lab.figures.markup import Html, button, join, note, setting, tag
 from knn_lab.figures.style import Figure, Screen, Trace
 from knn_lab.scene import curves, experiments
@@ -44,22 +44,26 @@ def _scores(study: Study, screen: Screen) -> Chart:
     scene, found = study.scene, curves.curves(study)
     has_classes = bool(study.data.classes)
     quantity = ("error" if scene.as_error else "accuracy") if has_classes else "MSE"
-    written = words.percent if has_classes else words.number
+    written = digits.percent if has_classes else digits.number
 
     def shown(values: Array) -> Array:
         return 1 - values if quantity == "error" else values
 
     axis = _KAxis(study, screen, curves.longest_k(study))
-    now, traces, notes = min(scene.k, axis.last), [], []
+    traces, notes = [], [words.scored_points(study)]
     title: list[Html] = []
     for name, series in found.items():
         label, dash, number = SERIES[name]
-        label = f"{scene.folds}-fold" if name == "folds" else label
+        label = f"{curves.fold_count(study, scene.folds)}-fold" if name == "folds" else label
         ink, values = screen.ink if number is None else style.colour(number), shown(series.values)
         if series.spread is not None:
             traces.append(axis.band(values - series.spread, values + series.spread, ink))
-        traces.append(axis.line(values, ink, dash, f"{label} {written(values[now - 1])}"))
-        title = title or [tag("h2", f"{label} {quantity} {written(values[now - 1])}")]
+        score = written(values[min(scene.k, len(values)) - 1])
+        if series.is_estimate:
+            score = f"≈ {score}"
+            notes.append(f"{label}: estimated from {series.covered:,} of {series.count:,} points.")
+        traces.append(axis.line(values, ink, dash, f"{label} {score}"))
+        title = title or [tag("h2", words.scored(study, f"{label} {quantity} {score}"))]
     if scene.truth and (population := study.population):
         least = study.memo.get("least error", population, population.least_error)
         floor = np.full(axis.last, 1 - least if quantity == "accuracy" else least)
@@ -69,17 +73,12 @@ def _scores(study: Study, screen: Screen) -> Chart:
     if judge := found.get("loo") or found.get("folds"):
         values, best = shown(judge.values), curves.best_k(study, judge)
         traces.append(axis.mark(best, values, "star", style.colour(1), 15))
-        traces.append(axis.mark(now, values, "circle", screen.ink, 8))
+        traces.append(axis.mark(min(scene.k, axis.last), values, "circle", screen.ink, 8))
         title.append(button(f"★ Best k = {best:,}: {written(values[best - 1])}", setting("k", best), id="knn-best"))
         notes.append(words.curve_shape(study, judge.values))
     if not found:
         return Chart(note("Working on the curve…" if scene.curves else "Choose a curve under Evaluate."))
-    notes += [
-        f"{SERIES[name][0]}: estimated from {one.covered:,} of {one.count:,} points."
-        for name, one in found.items()
-        if one.covered < one.count
-    ]
-    heading = join([tag("div", *title, css="knn-chart-title"), note(" ".join(notes).strip())])
+    heading = join([tag("div", *title, css="knn-chart-title"), note(" ".join(filter(None, notes)))])
     return Chart(heading, axis.figure(traces, SHARES if has_classes else {}))
 
 
@@ -92,9 +91,11 @@ def _decomposition(study: Study, screen: Screen, parts: experiments.Decompositio
         axis.line(parts.variance, style.colour(0), "dashdot", "Variance"),
         axis.line(np.full(axis.last, parts.noise), screen.soft_ink, "dot", "Noise"),
     ]
-    now = min(study.scene.k, axis.last) - 1
-    terms = (words.number(v, 2) for v in (parts.bias[now], parts.variance[now], parts.noise, total[now]))
-    heading = tag("h2", "Bias² {} + variance {} + noise {} = {}".format(*terms))
+    k = min(study.scene.k, axis.last)
+    text = "Bias² {bias} + variance {variance} + noise {noise} = {total}".format(**sums.error_parts(parts, k))
+    if k < min(study.scene.k, len(study.sample.train)):
+        text = f"At k = {k}, where the chart ends: {text}"
+    heading = tag("h2", text)
     return Chart(heading, axis.figure(traces, {"rangemode": "tozero"}))
 
 
@@ -175,7 +176,7 @@ def _by_dimension(study: Study, screen: Screen) -> Chart:
     layout["shapes"] = [_upright(len(study.query), screen)]
     heading = tag("h2", f"Leave-one-out {'accuracy' if study.data.classes else 'MSE'} against dimension")
     if len(study.sample.train) > experiments.DIMENSION_ROWS:
-        heading = join([heading, note(f"On {experiments.DIMENSION_ROWS:,} of the points.")])
+        heading = join([heading, note(f"For a model of only {experiments.DIMENSION_ROWS:,} of the points.")])
     return Chart(heading, {"data": [trace], "layout": layout})
 
 

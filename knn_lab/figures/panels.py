@@ -4,14 +4,16 @@ import numpy as np
 from msgspec import structs
 
 from knn_lab.core import evaluation
+from knn_lab.core.inputs import LARGEST
 from knn_lab.figures import charts, style, words
+from knn_lab.figures.digits import number, percent, to_show_spread
 from knn_lab.figures.map import MAX_MARKERS, Map
 from knn_lab.figures.markup import Html, button, class_name, join, note, setting, table, tag
 from knn_lab.figures.query import MAX_SPOKES
+from knn_lab.figures.sums import MAX_LISTED, Written, value_digits
 from knn_lab.scene import curves, experiments
 from knn_lab.scene.study import Study, Verdict
 
-MAX_LISTED = 20
 MAX_BARS = 8
 
 
@@ -41,15 +43,17 @@ def chips(study: Study) -> Html:
         style=scale,
         aria_label="Value to draw",
     )
-    return tag("div", words.number(low), slider, words.number(high), tag("output"), css="knn-value")
+    digits = to_show_spread(np.array([low, high]))
+    return tag("div", number(low, digits), slider, number(high, digits), tag("output"), css="knn-value")
 
 
 def vote(study: Study) -> Html:
     result = study.verdict
     if result is None or study.scene.conceal:
         return Html()
+    written = Written(study, result)
     if not study.data.classes:
-        return tag("p", words.mean_worked_out(study, result), css="knn-formula")
+        return tag("p", written.mean_worked_out(), css="knn-formula")
     labels = list(result.totals)
     if len(labels) > 4:
         labels = sorted(sorted(labels, key=lambda c: (c != result.answer, -result.totals[c]))[:MAX_BARS])
@@ -61,7 +65,7 @@ def vote(study: Study) -> Html:
         cells = (
             class_name(label, study.data.classes),
             tag("span", fill, css="knn-bar"),
-            tag("span", words.number(total)),
+            tag("span", written.total(label)),
         )
         bars.append(tag("div", *cells, css="knn-won" if label == result.answer else ""))
     return tag("div", *bars, css="knn-tally")
@@ -69,19 +73,25 @@ def vote(study: Study) -> Html:
 
 def target(study: Study, row: int) -> str:
     value = study.sample.y[row]
-    return class_name(value, study.data.classes) if study.data.classes else words.number(value)
+    return class_name(value, study.data.classes) if study.data.classes else number(value, value_digits(study))
 
 
 def neighbours(study: Study, result: Verdict) -> Html:
-    listed = zip(result.rows[:MAX_LISTED].tolist(), result.distances, result.votes, strict=False)
-    rows = [
-        (str(rank), str(row + 1), target(study, row), words.number(distance), words.number(weight))
-        for rank, (row, distance, weight) in enumerate(listed, start=1)
-    ]
+    written, rows = Written(study, result), []
+    for rank, row in enumerate(result.rows[:MAX_LISTED].tolist()):
+        said = target(study, row) if study.data.classes else written.value(rank)
+        rows.append((str(rank + 1), str(study.data.rows[row]), said, written.distance(rank), written.weight(rank)))
     more = len(result.rows) - len(rows)
     head = "Rank", "Row", "Class" if study.data.classes else "Value", "Distance", "Weight"
     rest = f"And {more:,} more." + f" The nearest {MAX_SPOKES} are ringed." * (len(result.rows) > MAX_SPOKES)
-    return join([table(head, rows, "knn-neighbours"), note(rest if more else "")])
+    return join([table(head, rows, "knn-neighbours"), note(rest if more else ""), note(_softening(study, result))])
+
+
+def _softening(study: Study, result: Verdict) -> str:
+    """Weights are not 1 / distance where a point is on the query, or nearly."""
+    if study.scene.weights != "distance" or result.distances[0] > 1e4 * study.model.eps:
+        return ""
+    return f"A weight is 1/(distance + {number(study.model.eps, 6)}), so that no point has an infinite one."
 
 
 def scores(study: Study) -> Html:
@@ -91,10 +101,11 @@ def scores(study: Study) -> Html:
     found = curves.answers(study, on_test)
     truth, names = study.sample.y[found.rows], study.data.classes
     covered = f"{len(truth):,} of {found.count:,}" if len(truth) < found.count else f"{found.count:,}"
-    parts = [tag("h2", f"{'Test' if on_test else 'Leave-one-out'} scores, on {covered} points")]
+    title = words.scored(study, f"{'Test' if on_test else 'Leave-one-out'} scores, on {covered} points")
+    parts = [tag("h2", title)]
     if not names:
         values = evaluation.value_scores(found.predicted, truth)
-        return join([*parts, table(values, [map(words.number, values.values())])])
+        return join([*parts, table(values, [map(number, values.values())])])
     matrix = evaluation.confusion(found.predicted, truth, len(names))
     values = evaluation.class_scores(matrix)
     present = np.flatnonzero(matrix.any(axis=0) | matrix.any(axis=1)).tolist()
@@ -106,23 +117,18 @@ def scores(study: Study) -> Html:
         for true in present
     ]
     head = ["True ↓  Said →", *(names[said] for said in present)]
-    return join([*parts, table(values, [map(words.percent, values.values())]), table(head, rows, "knn-matrix")])
+    return join([*parts, table(values, [map(percent, values.values())]), table(head, rows, "knn-matrix")])
 
 
 def lens_note(drawn: Map) -> str:
     study = drawn.study
     match study.lens:
         case "mistakes":
-            found, wrong = curves.answers(study, on_test=False), len(curves.mistakes(study))
-            return f"Leave-one-out gets {wrong:,} of {len(found.rows):,} wrong. Click a red ring to replay its vote."
+            return _mistakes_note(study)
         case "voronoi":
             return "Each cell holds the places nearest to its point. At k = 1, the regions are unions of cells."
         case "condense":
-            if study.condensed is None or (cost := experiments.condensing_cost(study)) is None:
-                return "Condensing…"
-            before, after = map(words.percent, cost)
-            kept = f"Hart's rule keeps {study.condensed.sum():,} of {len(study.condensed):,} points, enough for 1-NN."
-            return f"{kept} Accuracy over 5 folds at this k: {before} before, {after} after."
+            return _condensing_note(study)
         case "resample":
             source = "new samples from the generator" if study.population else "bootstrap samples of the data"
             what = (
@@ -139,11 +145,34 @@ def lens_note(drawn: Map) -> str:
             features = words.counted(len(study.query), "feature")
             return f"With {features}, the nearest point is {share:.0%} as far as the farthest."
         case "compare":
-            apart = experiments.disagreement(study, drawn.grid).layers.mean()
-            if study.data.classes:
-                return f"The two disagree on {words.percent(apart)} of the view, shown hatched."
-            return f"The two differ by {words.number(apart)} on average; the hatching is darker where they differ more."
+            return _disagreement_note(drawn)
     return study.why_no_lens
+
+
+def _mistakes_note(study: Study) -> str:
+    found, wrong = curves.answers(study, on_test=False), len(curves.mistakes(study))
+    said = f"Leave-one-out gets {wrong:,} of {len(found.rows):,} wrong."
+    if len(found.rows) < found.count:
+        said += f" The other {found.count - len(found.rows):,} have not been tried."
+    return f"{said} Click a red ring to replay its vote."
+
+
+def _condensing_note(study: Study) -> str:
+    if study.condensed is None or (cost := experiments.condensing_cost(study)) is None:
+        return "Condensing…"
+    return (
+        f"Hart's rule keeps {study.condensed.sum():,} of {len(study.condensed):,} points, enough for 1-NN. "
+        f"At k = {study.scene.k:,}, the condensed model's {cost.folds}-fold accuracy is {percent(cost.after)}, "
+        f"against {percent(cost.before)} with all points."
+    )
+
+
+def _disagreement_note(drawn: Map) -> str:
+    raster = experiments.disagreement(drawn.study, drawn.grid)
+    apart, about = raster.layers.mean(), "" if raster.is_sharp else "about "
+    if drawn.study.data.classes:
+        return f"The two disagree on {about}{percent(apart)} of the view, shown hatched."
+    return f"The two differ by {about}{number(apart)} on average; the hatching is darker where they differ more."
 
 
 def hidden_note(study: Study) -> Html:
@@ -151,7 +180,7 @@ def hidden_note(study: Study) -> Html:
     if row is None:
         return Html()
     if study.scene.conceal or result is None:
-        return note(f"The query is row {row + 1}, hidden from its own vote.")
+        return note(f"The query is row {study.data.rows[row]}, hidden from its own vote.")
     outcome = (
         (", so the vote is right." if result.answer == study.sample.y[row] else ", so the vote is wrong.")
         if study.data.classes
@@ -159,7 +188,7 @@ def hidden_note(study: Study) -> Html:
     )
     return tag(
         "p",
-        f"The query is row {row + 1}, hidden from its own vote. It is really ",
+        f"The query is row {study.data.rows[row]}, hidden from its own vote. It is really ",
         target(study, row),
         outcome,
         css="knn-note",
@@ -176,6 +205,8 @@ def map_note(drawn: Map) -> str:
         return notes[0]
     if len(study.query) > len(study.axes):
         notes.append(f"A slice through the query: all {len(study.query)} features count, not only those plotted.")
+    if study.stretch != scene.stretch:
+        notes.append(f"Not stretched: that would pass the limit of {LARGEST:g}.")
     if drawn.shown_rows()[1]:
         notes.append(f"{MAX_MARKERS:,} markers are drawn; every point votes.")
     if scene.mark_ties and study.data.classes:

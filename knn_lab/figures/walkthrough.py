@@ -5,16 +5,16 @@ import inspect
 from collections.abc import Callable
 from functools import cache
 
-import numpy as np
-
 from knn_lab.core import steps
 from knn_lab.figures import panels, words
+from knn_lab.figures.digits import number, to_tell_apart
 from knn_lab.figures.markup import Html, button, join, note, setting, tag
-from knn_lab.figures.words import number
+from knn_lab.figures.sums import Written, abridged
 from knn_lab.scene.study import Study, Verdict
 
 TITLES = ("Measure", "Rank", "Keep k", "Vote")
-TERMS = 4
+EXAMPLES = 3
+RANKED = 10
 
 
 def walkthrough(study: Study, result: Verdict) -> Html:
@@ -55,60 +55,37 @@ Explained = tuple[str, list[str], list[Callable[..., object]]]
 
 
 def _measure(study: Study, result: Verdict) -> Explained:
-    model, scene = study.model, study.scene
-    query = model.prepare(study.query[None])[0]
-    formulas = []
-    for row, distance in zip(result.rows[:3], result.distances, strict=False):
-        point = model.points[np.searchsorted(study.voters, row)]
-        pairs = [
-            (number(a), f"({number(b)})" if b < 0 else number(b)) for a, b in zip(point[:TERMS], query, strict=False)
-        ]
-        term, between, whole = {
-            "euclidean": ("({} − {})²", " + ", "√({})"),
-            "manhattan": ("|{} − {}|", " + ", "{}"),
-            "chebyshev": ("|{} − {}|", ", ", "max({})"),
-            "minkowski": (f"|{{}} − {{}}|^{scene.p:g}", " + ", f"({{}})^(1/{scene.p:g})"),
-            "hamming": ("[{} ≠ {}]", " + ", "{}"),
-            "cosine": (
-                "{} × {}",
-                " + ",
-                f"1 − ({{}}) / ({number(np.hypot.reduce(point))} × {number(np.hypot.reduce(query))})",
-            ),
-        }.get(scene.metric, ("({}, {})", ", ", scene.metric + "({})"))
-        terms = [term.format(*pair) for pair in pairs] + ["…"] * (len(point) > TERMS)
-        formulas.append(f"Row {row + 1}: {whole.format(between.join(terms))} = {number(distance)}")
+    scene, written = study.scene, Written(study, result)
+    examples = enumerate(result.rows[:EXAMPLES])
+    formulas = [f"Row {study.data.rows[row]}: {written.distance_worked_out(rank)}" for rank, row in examples]
     scaled = " after scaling" * (scene.scale != "none" and scene.metric != "hamming")
     every = words.counted(len(study.voters), "point")
     return f"Measure from the query to each of the {every}{scaled}. For example:", formulas, [steps.measure]
 
 
-def _in_order(distances: steps.Array) -> str:
-    return " ≤ ".join([number(d) for d in distances[:10]] + ["…"] * (len(distances) > 10))
+def _in_order(distances: steps.Array, digits: int) -> str:
+    return " ≤ ".join(abridged([number(distance, digits) for distance in distances[:RANKED]], len(distances)))
 
 
 def _rank(study: Study, result: Verdict) -> Explained:
-    distances, _ = study.nearest(11)
+    distances = study.nearest(RANKED + 1)[0][0]
+    digits = max(Written(study, result).distance_digits, to_tell_apart(distances))
     return (
         "Sort, nearest first. Among equal distances, the earlier row is first.",
-        [_in_order(distances[0])],
+        [_in_order(distances, digits)],
         [steps.rank],
     )
 
 
 def _keep(study: Study, result: Verdict) -> Explained:
-    sentence = f"Keep the first {len(result.rows):,}: all lie within {number(result.distances[-1])} of the query."
-    return sentence, [_in_order(result.distances)], [steps.keep]
+    written = Written(study, result)
+    sentence = f"Keep the first {len(result.rows):,}: all lie within {written.distance(-1)} of the query."
+    return sentence, [_in_order(result.distances, written.distance_digits)], [steps.keep]
 
 
 def _vote(study: Study, result: Verdict) -> Explained:
     if not study.data.classes:
         return words.verdict(study), [], [steps.weigh, steps.running_average]
-    formulas = []
-    for label, total in result.totals.items():
-        distances = result.distances[study.sample.y[result.rows] == label]
-        terms = [f"1/{number(d)}" if study.scene.weights == "distance" else "1" for d in distances[:8]]
-        if terms:
-            formulas.append(
-                f"{study.data.classes[label]}: {' + '.join(terms + ['…'] * (len(distances) > 8))} = {number(total)}"
-            )
+    written, names = Written(study, result), study.data.classes
+    formulas = [f"{names[label]}: {written.total_worked_out(label)}" for label, total in result.totals.items() if total]
     return words.verdict(study), formulas, [steps.weigh, steps.running_tally, steps.elect]

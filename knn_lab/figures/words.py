@@ -6,20 +6,13 @@ from typing import get_args
 import numpy as np
 
 from knn_lab.core.steps import Array, Metric
+from knn_lab.figures.digits import EXACT, number
+from knn_lab.figures.sums import Written
 from knn_lab.scene.scene import Settings
 from knn_lab.scene.study import Study, Verdict
 
 METRICS = {metric: metric.capitalize() for metric in get_args(Metric)}
 SCALES = {"none": "None", "standard": "Standard", "minmax": "Min-max", "whiten": "Whitened"}
-
-
-def number(value: float, digits: int = 3) -> str:
-    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
-    return text.replace("-", "−")
-
-
-def percent(share: float) -> str:
-    return f"{share:.1%}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -31,7 +24,9 @@ def listed(names: Sequence[str]) -> str:
 
 
 def settings(chosen: Settings) -> str:
-    parts = [f"k = {chosen.k:,}", METRICS[chosen.metric] + f" p = {chosen.p:g}" * (chosen.metric == "minkowski")]
+    parts = [f"k = {chosen.k:,}", METRICS[chosen.metric]]
+    if chosen.metric == "minkowski":
+        parts[-1] += f" p = {number(chosen.p, EXACT)}"
     parts += ["weighted"] * (chosen.weights == "distance") + ["ties to lowest"] * (chosen.ties == "lowest")
     return ", ".join(parts + [SCALES[chosen.scale].lower()] * (chosen.scale != "none"))
 
@@ -56,8 +51,8 @@ def verdict(study: Study) -> str:
         voters = "the only point votes" if len(result.rows) == 1 else f"all {len(result.rows):,} points vote"
         sentences.append(f"k = {study.scene.k:,} is above the number of points, so {voters}.")
     if result.left_out is not None:
-        rows = f"Rows {result.rows[-1] + 1} and {result.left_out + 1}"
-        sentences.append(f"{rows} tie in distance for the last place; the earlier row is kept.")
+        last, left_out = study.data.rows[[result.rows[-1], result.left_out]]
+        sentences.append(f"Rows {last} and {left_out} tie in distance for the last place; the earlier row is kept.")
     elif len(result.rows) > 1 and np.ptp(study.sample.X[result.rows], axis=0).max() == 0:
         sentences.append("These points are identical, so they rank in row order.")
     return " ".join(sentences)
@@ -69,7 +64,9 @@ def _winner(study: Study, result: Verdict) -> str:
     if len(result.totals) == 1:
         return f"{name} wins everywhere: it is the only class with points."
     if len(result.leaders) > 1:
-        each = counted(int(most), "vote") if study.scene.weights == "uniform" else f"weight {number(most)}"
+        each = counted(int(most), "vote")
+        if study.scene.weights == "distance":
+            each = f"weight {Written(study, result).total(winner)}"
         why = f"{name}'s nearest point ranks first" if study.scene.ties == "nearest" else f"{name} is the lowest label"
         return f"{name} wins a tie: {listed([names[c] for c in result.leaders])} have {each} each, and {why}."
     if kept == 1:
@@ -83,20 +80,27 @@ def _winner(study: Study, result: Verdict) -> str:
 
 
 def _mean(study: Study, result: Verdict) -> str:
+    prediction = Written(study, result).prediction
     if len(result.rows) == 1:
-        return f"The prediction is {number(result.answer)}, the value of the nearest point."
+        return f"The prediction is {prediction}, the value of the nearest point."
     kind = "mean" if study.scene.weights == "uniform" else "weighted mean"
-    return f"The prediction is {number(result.answer)}, the {kind} of the {len(result.rows):,} nearest values."
+    return f"The prediction is {prediction}, the {kind} of the {len(result.rows):,} nearest values."
 
 
-def mean_worked_out(study: Study, result: Verdict) -> str:
-    shown = slice(7)
-    values = [number(v) for v in study.sample.y[result.rows[shown]]]
-    more = ["…"] * (len(result.rows) > len(values))
-    if study.scene.weights == "distance":
-        values = [f"{number(w)} × {v}" for w, v in zip(result.votes[shown], values, strict=True)]
-    terms = " + ".join(values + more).replace("+ −", "− ")
-    return f"({terms}) / {number(result.votes.sum())} = {number(result.answer)}"
+def scored(study: Study, score: str) -> str:
+    """A score's title. Scores are those of the current settings on every training point, and a view may show others."""
+    model = {"condense": "Before condensing", "compare": "Now"}.get(study.lens)
+    return f"{model}: {score[0].lower()}{score[1:]}" if model else score
+
+
+def scored_points(study: Study) -> str:
+    """Where the points behind the scores are not those that vote on the map."""
+    count = len(study.sample.train)
+    if len(study.voters) == count:
+        return ""
+    if study.lens == "condense":
+        return f"Scores are for all {count:,} training points, not the {len(study.voters):,} that vote on the map."
+    return f"Scores are for all {count:,} training points, the hidden one included."
 
 
 def curve_shape(study: Study, scores: Array) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_lab.core import evaluation
 from knn_lab.core.steps import Array
-from knn_lab.figures import charts, words
+from knn_lab.figures import charts, digits, sums
 from knn_lab.scene import curves, experiments
 from knn_lab.scene.jobs import Memo
 from knn_lab.scene.scene import Scene
@@ -24,11 +24,11 @@ def _plain(value: Any) -> Fact:
 
 
 def _number(value: float) -> Fact:
-    return Fact(value, words.number(value))
+    return Fact(value, digits.number(value))
 
 
 def _share(value: float) -> Fact:
-    return Fact(value, words.percent(value))
+    return Fact(value, digits.percent(value))
 
 
 def _whole_share(value: float) -> Fact:
@@ -76,6 +76,15 @@ def _verdict(study: Study) -> Verdict:
     return study.verdict
 
 
+def _written(study: Study) -> sums.Written:
+    return sums.Written(study, _verdict(study))
+
+
+def _winner_votes(study: Study) -> Fact:
+    winner = int(_verdict(study).answer)
+    return Fact(_verdict(study).totals[winner], _written(study).total(winner))
+
+
 def _weight_share(study: Study) -> Fact:
     verdict = _verdict(study)
     return _whole_share(max(verdict.totals.values()) / verdict.votes.sum())
@@ -93,8 +102,9 @@ def _recall(study: Study) -> Fact:
 
 def _part(study: Study, name: str) -> Fact:
     parts = experiments.decomposition(study)
-    value = getattr(parts, name)[study.scene.k - 1] if parts else 0.0
-    return Fact(value, words.number(value, 2))
+    if parts is None:
+        return _number(0)
+    return Fact(getattr(parts, name)[study.scene.k - 1], sums.error_parts(parts, study.scene.k)[name])
 
 
 def _nearest_over_farthest(study: Study) -> Fact:
@@ -113,12 +123,12 @@ KINDS: dict[str, Callable[[Study], Fact]] = {
     "across": lambda study: _number(np.ptp(study.sample.X[:, study.axes[0]])),
     "up": lambda study: _number(np.ptp(study.sample.X[:, study.axes[1]])),
     "winner": lambda study: _plain(study.data.classes[int(_verdict(study).answer)]),
-    "winner_votes": lambda study: _number(max(_verdict(study).totals.values())),
+    "winner_votes": _winner_votes,
     "winner_share": _weight_share,
     "leaders": lambda study: _plain(len(_verdict(study).leaders)),
     "hidden_class": lambda study: _plain(study.data.classes[study.sample.y[study.scene.hidden]]),
-    "prediction": lambda study: _number(_verdict(study).answer),
-    "radius": lambda study: _number(_verdict(study).distances[-1]),
+    "prediction": lambda study: Fact(_verdict(study).answer, _written(study).prediction),
+    "radius": lambda study: Fact(_verdict(study).distances[-1], _written(study).distance(-1)),
     "loo": lambda study: _score(study, "loo", study.scene.k),
     "training": lambda study: _score(study, "training", study.scene.k),
     "test": lambda study: _score(study, "test", study.scene.k),

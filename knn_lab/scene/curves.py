@@ -22,6 +22,10 @@ class Series:
     count: int
     spread: Array | None = None
 
+    @property
+    def is_estimate(self) -> bool:
+        return self.covered < self.count
+
 
 @dataclass(frozen=True, eq=False)
 class Answers:
@@ -66,6 +70,7 @@ def _slices(study: Study, name: str) -> Slices[Series | None]:
         return left_out(model, max_k)
     if name == "folds":
         return _folds(study, max_k)
+    max_k += 1  # With no point hidden, one more can vote.
     if name == "true":
         assert study.population
         X, y = study.population.sample(FRESH_POINTS, stream=1)
@@ -104,6 +109,10 @@ def _shuffled(count: int) -> Array:
     return np.random.default_rng(0).permutation(count)
 
 
+def fold_count(study: Study, wanted: int) -> int:
+    return min(wanted, len(study.sample.train))
+
+
 def fold_models(study: Study, count: int) -> Iterator[tuple[KNN, Array, Array]]:
     """For each fold: the model, scaling included, learned from the other folds, and the fold's X and y."""
     sample = study.sample
@@ -113,15 +122,16 @@ def fold_models(study: Study, count: int) -> Iterator[tuple[KNN, Array, Array]]:
 
 
 def _folds(study: Study, max_k: int) -> Slices[Series | None]:
-    count = min(study.scene.folds, len(study.sample.train))
+    count = fold_count(study, study.scene.folds)
     done: list[Series] = []
     for model, X, y in fold_models(study, count):
         done.append((yield from part_of(held_out(model, X, y, max_k, PATIENCE / count), len(done), count, None)))
         if len(done) < count and model.points.size > 2_000:
             yield len(done) / count, None
-    values = [fold.values for fold in done]
+    values = np.array([fold.values for fold in done])
+    spread = np.hypot.reduce(values - values.mean(axis=0)) / np.sqrt(count)  # std would overflow on huge errors.
     covered = sum(fold.covered for fold in done)
-    yield 1.0, Series(np.mean(values, axis=0), covered, len(study.sample.train), np.std(values, axis=0))
+    yield 1.0, Series(values.mean(axis=0), covered, len(study.sample.train), spread)
 
 
 def answers(study: Study, on_test: bool) -> Answers:

@@ -11,6 +11,7 @@ from knn_lab.data.generators import Values
 from knn_lab.scene import curves
 from knn_lab.scene.jobs import PATIENCE, Slices, part_of
 from knn_lab.scene.rasters import Grid, Raster, answer_slices, regions
+from knn_lab.scene.scene import MAX_NOISE_CELLS
 from knn_lab.scene.study import Study, condensing
 
 OVERLAID = 20
@@ -18,6 +19,7 @@ RESAMPLES = 100
 NOISE_COUNTS = (0, 1, 2, 5, 10, 20, 50, 100, 200)
 DIMENSION_ROWS = 1_000
 MAX_BIAS_K = 200
+CONDENSING_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,15 @@ class Decomposition:
     bias: Array  # squared
     variance: Array
     noise: float
+
+
+@dataclass(frozen=True)
+class CondensingCost:
+    """Accuracy with all points and with those kept: the mean over the folds, as on the k-fold curve."""
+
+    folds: int
+    before: float
+    after: float
 
 
 def _resampled(study: Study, count: int) -> Iterator[KNN]:
@@ -84,11 +95,17 @@ def by_dimension(study: Study) -> tuple[float, ...]:
     rows = np.sort(np.random.RandomState(0).permutation(sample.train)[:DIMENSION_ROWS])
     k = min(scene.k, len(rows))
 
+    def with_noise(count: int) -> Array:
+        X = study.data.X
+        if count * len(X) > MAX_NOISE_CELLS:  # No scene has this much noise, so there is no curve to agree with.
+            return study.prepared(X[rows], sample.noise_size, stream=0, noise_features=count)
+        # A row's noise depends on its place among all rows.
+        return study.prepared(X, sample.noise_size, stream=0, noise_features=count)[rows]
+
     def slices() -> Slices[tuple[float, ...]]:
         scores: tuple[float, ...] = ()
         for count in NOISE_COUNTS:
-            X = study.prepared(study.data.X[rows], sample.noise_size, stream=0, noise_features=count)
-            one = curves.left_out(study.fit(X, sample.y[rows]), k)
+            one = curves.left_out(study.fit(with_noise(count), sample.y[rows]), k)
             scores += ((yield from part_of(one, len(scores), len(NOISE_COUNTS), scores)).values[-1],)
             yield len(scores) / len(NOISE_COUNTS), scores
 
@@ -96,19 +113,19 @@ def by_dimension(study: Study) -> tuple[float, ...]:
     return study.memo.job("dimensions", key, slices)
 
 
-def condensing_cost(study: Study) -> tuple[float, float] | None:
-    """5-fold accuracy before and after. Each fold is condensed anew, so that no scored point was seen."""
-    count = min(5, len(study.sample.train))
+def condensing_cost(study: Study) -> CondensingCost | None:
+    """Each fold is condensed anew, so that no scored point was seen."""
+    count = curves.fold_count(study, CONDENSING_FOLDS)
 
-    def slices() -> Slices[tuple[float, float] | None]:
-        right = np.zeros(2)
+    def slices() -> Slices[CondensingCost | None]:
+        scores = []
         for fold, (model, X, y) in enumerate(curves.fold_models(study, count)):
             yield fold / count, None
             kept = yield from part_of(condensing(model), fold, count, None)
             assert kept is not None
-            right += [(one.predict(X) == y).sum() for one in (model, model.restricted_to(kept))]
-        before, after = right / len(study.sample.train)
-        yield 1.0, (before, after)
+            scores.append([np.mean(one.predict(X) == y) for one in (model, model.restricted_to(kept))])
+        before, after = np.mean(scores, axis=0)
+        yield 1.0, CondensingCost(count, before, after)
 
     return study.memo.job("condensing cost", (*study.curve_key, study.scene.k), slices)
 

@@ -9,6 +9,7 @@ from msgspec import structs
 from knn_lab.core import steps
 from knn_lab.core.condensing import condense
 from knn_lab.core.grid import Plane
+from knn_lab.core.inputs import LARGEST
 from knn_lab.core.models import KNN, KNNClassifier, KNNRegressor
 from knn_lab.core.steps import Array
 from knn_lab.data.generators import Population, Recipe
@@ -48,7 +49,7 @@ class Study:
         """Two studies can share a memo under different names."""
         self.scene, self.data, self.memo, self.name = scene, scene.data, memo or Memo(), name
         on_map = scene.board == "map"
-        self.stretch = scene.stretch if on_map else 1.0
+        self.stretch = scene.stretch if on_map and _can_stretch(scene) else 1.0
         self.noise_features = scene.noise_features if on_map else 0
         self.axes = tuple(scene.used.index(axis) for axis in scene.axes)
         self.units = np.array([self.stretch, 1.0])  # from the data's units to the map's
@@ -72,6 +73,7 @@ class Study:
         rows = np.flatnonzero(~sides.is_starved(scene))
         is_test = sides.is_test(scene)[rows]
         noise_size = float(np.median(X[:2000, scene.used].std(axis=0))) if len(X) > 1 else 1.0
+        noise_size = min(noise_size, LARGEST / 10)  # The noise must stay within the limit too.
         return Sample(self.prepared(X, noise_size, stream=0), y, rows[~is_test], rows[is_test], noise_size)
 
     def prepared(self, X: Array, noise_size: float, stream: int, noise_features: int | None = None) -> Array:
@@ -214,6 +216,15 @@ class Study:
             return None
         pinned: Settings = self.scene.pinned or self.scene.settings
         return Study(structs.replace(self.scene, **structs.asdict(pinned), lens="none"), self.memo, "pinned ")
+
+
+def _can_stretch(scene: Scene) -> bool:
+    """Whether the points, the query and the view all stay within the limit on numbers."""
+    if scene.stretch <= 1:
+        return True
+    axis = scene.axes[0]
+    places = np.append(scene.data.X[:, axis], [scene.query[axis], *scene.view[:2]])
+    return bool(np.abs(places).max() * scene.stretch <= LARGEST)
 
 
 def condensing(model: KNN) -> Slices[Array | None]:

@@ -1,0 +1,162 @@
+"""The sums on the page, with enough digits to be checked by hand."""
+
+import numpy as np
+
+from knn_lab.core import steps
+from knn_lab.core.steps import Array
+from knn_lab.figures.digits import EXACT, USUAL, all_rounded, number, rounded, to_check, to_show_spread, to_tell_apart
+from knn_lab.scene.experiments import Decomposition
+from knn_lab.scene.study import Study, Verdict
+
+MAX_LISTED = 20  # neighbours
+MAX_TERMS = 8
+MAX_FEATURES = 4
+VALUE_DIGITS = 5  # Most measurements then read as they do in their file.
+
+
+def value_digits(study: Study) -> int:
+    return study.memo.get("value digits", study.data, lambda: max(VALUE_DIGITS, to_show_spread(study.data.y)))
+
+
+class Written:
+    """A verdict's numbers as text, so that the sentence, the bars, the list and the sums write each alike."""
+
+    def __init__(self, study: Study, result: Verdict) -> None:
+        self._study, self._result, self._targets = study, result, study.sample.y[result.rows]
+        self._is_weighted = study.scene.weights == "distance"
+        self._total_digits = to_tell_apart(np.array(list(result.totals.values())))
+        self._value_digits = self._weight_digits = USUAL
+        self.prediction = ""
+        if not study.data.classes:
+            self._choose_for_the_mean()
+        elif self._is_weighted:
+            self._choose_for_the_tally()
+        self.distance_digits = to_tell_apart(result.distances[:MAX_LISTED])
+        if self._is_weighted:  # One more, so that 1 / distance gives the weight to its last digit, give or take one.
+            self.distance_digits = max(self.distance_digits, self._weight_digits + 1)
+
+    def _choose_for_the_tally(self) -> None:
+        def totals(digits: int) -> Array:
+            return np.bincount(self._targets, _as_shown(self._result.votes, digits))
+
+        exact = np.bincount(self._targets, self._result.votes)
+        self._weight_digits = to_check(totals, exact, self._total_digits, least=USUAL)
+
+    def _choose_for_the_mean(self) -> None:
+        values, votes, answer = self._targets, self._result.votes, self._result.answer
+        answer_digits = to_show_spread(values)
+        least = max(answer_digits, value_digits(self._study))
+        if np.ptp(values) == 0:
+            answer, answer_digits = values[0], least
+        elif abs(answer) < 1e-15 * np.abs(values).max():  # To a computer, 0.1 + 0.2 - 0.3 is not quite 0.
+            answer = 0.0
+        self.prediction = number(answer, answer_digits)
+
+        def with_rounded_values(digits: int) -> float:
+            return float(votes @ _as_shown(values, digits) / votes.sum())
+
+        def with_rounded_weights(digits: int) -> float:
+            weights = _as_shown(votes, digits)
+            return float(weights @ _as_shown(values, self._value_digits) / rounded(weights.sum(), digits))
+
+        self._value_digits = to_check(with_rounded_values, answer, answer_digits, least)
+        self._weight_digits = to_check(with_rounded_weights, answer, answer_digits, least=USUAL)
+
+    def distance(self, rank: int) -> str:
+        return number(self._result.distances[rank], self.distance_digits)
+
+    def weight(self, rank: int) -> str:
+        return number(self._result.votes[rank], self._weight_digits)
+
+    def value(self, rank: int) -> str:
+        return number(self._targets[rank], self._value_digits)
+
+    def total(self, label: int) -> str:
+        return number(self._result.totals[label], self._total_digits)
+
+    def mean_worked_out(self) -> str:
+        count = len(self._targets)
+        terms = [self.value(rank) for rank in range(min(count, MAX_TERMS))]
+        if self._is_weighted:
+            terms = [f"{self.weight(rank)} × {value}" for rank, value in enumerate(terms)]
+        above = " + ".join(abridged(terms, count)).replace("+ −", "− ")
+        below = number(_as_shown(self._result.votes, self._weight_digits).sum(), self._weight_digits)
+        return f"({above}) / {below} = {self.prediction}"
+
+    def total_worked_out(self, label: int) -> str:
+        distances = self._result.distances[self._targets == label]
+        terms = self._inverses(label, distances) if self._is_weighted else ["1"] * min(len(distances), MAX_TERMS)
+        return f"{' + '.join(abridged(terms, len(distances)))} = {self.total(label)}"
+
+    def _inverses(self, label: int, distances: Array) -> list[str]:
+        """The weights as fractions. They show eps only where the total would be another without it."""
+        eps = self._study.model.eps
+        if distances[0] > 0 and number((1 / distances).sum(), self._total_digits) == self.total(label):
+            eps = 0.0
+
+        def total(digits: int) -> float:
+            return float((1 / (_as_shown(distances, digits) + rounded(eps, digits))).sum())
+
+        digits = to_check(total, self._result.totals[label], self._total_digits, least=self.distance_digits)
+        shown = [number(distance, digits) for distance in distances[:MAX_TERMS]]
+        return [f"1/({distance} + {number(eps, digits)})" if eps else f"1/{distance}" for distance in shown]
+
+    def distance_worked_out(self, rank: int) -> str:
+        study, model = self._study, self._study.model
+        point = model.points[np.searchsorted(study.voters, self._result.rows[rank])]
+        query = model.prepare(study.query[None])[0]
+        if model.metric == "cosine" and not (point.any() and query.any()):
+            return f"zero has no direction, so the distance is {self.distance(rank)}"
+
+        def distance(digits: int) -> Array:
+            return steps.measure(_as_shown(query, digits), _as_shown(point, digits), model.metric, model.p)
+
+        digits = to_check(distance, self._result.distances[rank], self.distance_digits, least=USUAL)
+        ours, theirs = (self._coordinates(place[:MAX_FEATURES], digits) for place in (point, query))
+        return f"{_distance_formula(model.metric, model.p, ours, theirs, len(point))} = {self.distance(rank)}"
+
+    def _coordinates(self, place: Array, digits: int) -> list[str]:
+        data, scene = self._study.data, self._study.scene
+        if data.categories and scene.metric == "hamming":
+            return [data.words(feature)[int(code)] for feature, code in zip(scene.used, place, strict=False)]
+        return [f"({number(value, digits)})" if value < 0 else number(value, digits) for value in place]
+
+
+def _as_shown(values: Array, digits: int) -> Array:
+    """Those that can be on the page are rounded, and the rest left exact."""
+    return np.append(all_rounded(values[:MAX_LISTED], digits), values[MAX_LISTED:])
+
+
+def abridged(terms: list[str], count: int) -> list[str]:
+    """The first terms of `count`, with an ellipsis for any others."""
+    return [*terms, "…"] if count > len(terms) else terms
+
+
+def _distance_formula(metric: str, p: float, point: list[str], query: list[str], features: int) -> str:
+    def each(term: str, between: str = " + ") -> str:
+        terms = [term.format(a=a, b=b) for a, b in zip(point, query, strict=True)]
+        return between.join(abridged(terms, features))
+
+    match metric:
+        case "euclidean":
+            return f"√({each('({a} − {b})²')})"
+        case "manhattan":
+            return each("|{a} − {b}|")
+        case "chebyshev":
+            return f"max({each('|{a} − {b}|', ', ')})"
+        case "minkowski":
+            power = number(p, EXACT)
+            return f"({each('|{a} − {b}|^' + power)})^(1/{power})"
+        case "hamming":
+            return each("[{a} ≠ {b}]")
+        case "cosine":
+            return f"1 − ({each('{a} × {b}')}) / √(({each('{a}²')}) × ({each('{b}²')}))"
+    return f"{metric}({each('({a}, {b})', ', ')})"
+
+
+def error_parts(parts: Decomposition, k: int) -> dict[str, str]:
+    """Bias², variance and noise at this k, and their total."""
+    terms = np.array([parts.bias[k - 1], parts.variance[k - 1], parts.noise])
+    digits = to_check(lambda digits: all_rounded(terms, digits).sum(), terms.sum(), result_digits=2, least=2)
+    bias, variance, noise = (number(term, digits) for term in terms)
+    return {"bias": bias, "variance": variance, "noise": noise, "total": number(terms.sum(), 2)}
