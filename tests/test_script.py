@@ -156,6 +156,11 @@ def test_a_score_counts_the_points_that_differ(capsys):
     assert "2 of 3 points because of a tied vote" in why
 
 
+def test_hamming_ignores_scaling(capsys):
+    scene = change(DATA["bits"], metric="hamming", k=3)
+    assert run(change(scene, scale="whiten"), capsys) == run(scene, capsys)
+
+
 def test_one_point_has_a_prediction_but_no_score(capsys):
     assert run(drawn([(1, 1, 2)]), capsys) == {
         "prediction": ["C", "scikit-learn: C"],
