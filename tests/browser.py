@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 HOW_TO_GET = "Install Chromium or Chrome, and put it on PATH or name it in KNN_LAB_BROWSER."
+PATIENCE = int(os.environ.get("KNN_LAB_PATIENCE", 90)) * 1000
 
 
 def chromium_path():
@@ -23,12 +24,12 @@ def launch(playwright):
 
 
 class Server:
-    def __init__(self, command=(sys.executable, "-m", "streamlit", "run", "app.py"), cwd=ROOT):
+    def __init__(self, command=(sys.executable, "-m", "streamlit", "run", "app.py"), cwd=ROOT, options=()):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
         self.url, self.cwd = f"http://127.0.0.1:{self.port}/", cwd
-        self.command = [*command, "--server.port", str(self.port), "--server.headless", "true"]
+        self.command = [*command, "--server.port", str(self.port), "--server.headless", "true", *options]
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
 
     def start(self):
@@ -71,14 +72,14 @@ class Lab:
         """Wait until every gesture is answered and drawn, and no work is left."""
         self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
         count = "" if points is None else f"[data-points='{points}']"
-        self.page.wait_for_selector(f".knn-map[data-idle=true]{count}", state="attached", timeout=90_000)
+        self.page.wait_for_selector(f".knn-map[data-idle=true]{count}", state="attached", timeout=PATIENCE)
         return self
 
     def changed(self, action):
         """Do something that goes through Streamlit's own widgets, and wait for its picture."""
         frame = self.map.get_attribute("data-frame")
         action()
-        self.page.wait_for_selector(f".knn-map:not([data-frame='{frame}'])", state="attached", timeout=90_000)
+        self.page.wait_for_selector(f".knn-map:not([data-frame='{frame}'])", state="attached", timeout=PATIENCE)
         return self.settle()
 
     def pick(self, label, option):

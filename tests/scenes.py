@@ -2,17 +2,18 @@
 
 import io
 
+import msgspec
 import numpy as np
 
 from knn_lab import read_table
-from knn_lab.data.dataset import Bundled, build, from_table
+from knn_lab.data.dataset import Bundled, Own, build, from_table, labelled
 from knn_lab.data.generators import Recipe
 from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
-from knn_lab.scene import edits
+from knn_lab.scene import edits, saved
 from knn_lab.scene.scene import change
 from knn_lab.scene.study import Study
-from knn_lab.ui.channel import Channel
+from knn_lab.ui.channel import Batch, Channel
 from knn_lab.ui.lab import Lab
 
 
@@ -34,6 +35,12 @@ def uploaded(text, **fields):
     return change(edits.scene_of(from_table(read_table(io.BytesIO(text.encode())), "mine.csv")), **fields)
 
 
+def own(X, y, **fields):
+    """Floats in y are values, and anything else is classes."""
+    data = labelled(Own("mine"), X, y, [f"f{i}" for i in range(X.shape[1])], "target")
+    return change(edits.scene_of(data), **fields)
+
+
 def finished(scene, screen=None):
     """The study and its picture once every job is done."""
     memo = Study(scene).memo
@@ -45,25 +52,66 @@ def finished(scene, screen=None):
         memo.work(seconds=60)
 
 
-class Visitor:
-    """The browser's end of a channel."""
+class Shelves:
+    """What store.js keeps for all of a browser's tabs, less its bound."""
 
-    def __init__(self, address=None, stored=None):
+    def __init__(self):
+        self.pieces, self.latest = {}, None
+
+    @property
+    def recent_work(self):
+        return [saved.read(piece["text"]) for piece in self.pieces.values()]
+
+
+class Visitor:
+    """The browser's end of a channel: one tab."""
+
+    def __init__(self, address=None, stored=None, shelves=None):
+        self.shelves, self.texts = shelves or Shelves(), {}
+        self.stored = stored or self.shelves.latest
+        self.log, self.count = [], 0
+        self.connect()
+        if address:
+            self.do("visit", **address)
+
+    def connect(self):
+        """Meet a new session, as after a reload or a restart."""
         self.lab = Lab()
-        self.channel = Channel(self.lab, address or {})
-        self.parts, self.count, self.seen = {}, 0, 0
-        self.send([], stored=stored)
+        self.channel, self.parts, self.seen = Channel(self.lab), {}, 0
+        self.send(self.log, stored=self.stored, held=list(self.texts))
 
     def send(self, numbered, **more):
-        batch = {"session": self.channel.session, "client": "one", "seen": self.seen, "screen": {}}
-        self.channel.receive(batch | {"gestures": numbered} | more)
-        self.frame = self.channel.frame()
+        batch = {"session": self.channel.session, "seen": self.seen, "screen": {}, "gestures": numbered}
+        self.channel.receive(msgspec.convert(batch | more, Batch))
+        self.frame = self.channel.frame(self.seen)
         self.seen = self.frame["serial"]
         self.parts |= self.frame["parts"]
+        for update in self.frame["updates"]:
+            self.store(update)
+        if self.frame["is_stored"]:
+            self.log = []
+
+    def store(self, update):
+        texts = self.texts | update["data"]
+
+        def text_of(form):
+            return saved.join(form["head"], [texts[key] for key in form["data"]])
+
+        for piece in update["pieces"]:
+            self.shelves.pieces.pop(piece["replaces"], None)
+            self.shelves.pieces[piece["key"]] = piece | {"text": text_of(piece)}
+        self.stored, self.texts = text_of(update["tab"]), {key: texts[key] for key in update["tab"]["data"]}
+        if update["is_change"]:
+            self.shelves.latest = self.stored
+
+    def report(self, type, **fields):
+        """A gesture that travels with the next."""
+        self.count += 1
+        self.log.append((self.count, {"type": type, **fields}))
 
     def do(self, type, **fields):
-        self.count += 1
-        self.send([(self.count, {"type": type, **fields})])
+        self.report(type, **fields)
+        self.send(self.log)
 
     def touch(self, type, x, y, **fields):
         self.do(type, at=(x, y), reach=(0.2, 0.2), **fields)
@@ -71,6 +119,7 @@ class Visitor:
     def press(self, button):
         self.do("press", button=button)
 
-    @property
-    def stored(self):
-        return self.parts["saved_head"] + self.parts["saved_tail"]
+    def show(self, scene):
+        self.lab.apply(lambda _: scene)
+        self.do("resize")
+        return self

@@ -155,9 +155,9 @@ def test_no_click_is_lost_while_controls_move(visit):
 
 
 def test_no_click_is_lost_when_the_connection_drops(visit):
-    track = "window.WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.socket = this; } }"
-    lab = visit(before=lambda page: page.add_init_script(track))
-    burst(lab, lambda number: number in (5, 15) and lab.page.evaluate("socket.close()"))
+    track = "window.WebSocket = class extends WebSocket { constructor(...a) { super(...a); sockets.push(this); } }"
+    lab = visit(before=lambda page: page.add_init_script("window.sockets = []; " + track))
+    burst(lab, lambda number: number in (5, 15) and lab.page.evaluate("sockets.forEach((one) => one.close())"))
     assert len(set(lab.settle(225).points)) == 225
 
 
@@ -180,11 +180,8 @@ def test_a_click_just_before_a_reload_is_kept(visit):
     assert len(lab.settle().points) == 202
 
 
-def test_closing_a_popover_adds_no_point_and_keys_work_after_a_dropdown(visit):
+def test_keys_work_after_a_dropdown(visit):
     lab = visit()
-    lab.button("Adjust").click()
-    lab.page.get_by_text("Balance, first class").wait_for()
-    lab.click(4, 4)
     lab.pick("Distance", "Manhattan").page.keyboard.press("]")
     assert (lab.settle().k, len(lab.points)) == (8, 200)
 

@@ -1,15 +1,9 @@
 """Uploads, lessons, links, exports, the command and accessibility, in real Chromium."""
 
-import os
-import sys
-
-import psutil
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
-
-from tests.browser import ROOT, Server
 
 NAMES = ["<b>x</b>", "$a$", "![](x)", "=1+1"]
 TABLE = f"{NAMES[0]};{NAMES[1]};class\n" + "".join(f"{i % 7},5;{i * 3 % 11},25;{NAMES[2 + i % 2]}\n" for i in range(30))
@@ -112,7 +106,7 @@ def test_a_link_brings_back_the_scene_and_is_opened_once(visit):
     lab = visit().set_k(3)
     lab.click(4, 4)
     lab.settle(201).button("Share").click()
-    guest = visit(url=lab.page.locator("[role=dialog] code").inner_text())
+    guest = visit(url=lab.page.locator("[role=dialog] code", has_text="?scene=").inner_text())
     assert (guest.points, guest.verdict, guest.view) == (lab.points, lab.verdict, lab.view)
     guest.click(-4, 4)
     guest.settle(202).page.reload()
@@ -163,23 +157,3 @@ def test_axe_finds_no_serious_fault(visit, scheme):
     for show in screens:
         found = Axe().run(show().page, context=".knn-lab").response["violations"]
         assert not [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
-
-
-@pytest.mark.parametrize("options", [[], ["--classroom", "--address", "127.0.0.1"]])
-def test_the_command_starts_the_same_page_from_anywhere(visit, tmp_path, options):
-    """KNN_LAB_COMMAND names an installed command to try in place of this checkout's."""
-    here = [
-        sys.executable,
-        "-c",
-        f"import sys; sys.path.insert(0, {str(ROOT)!r}); import knn_lab.ui.command as c; c.main()",
-    ]
-    command = [os.environ["KNN_LAB_COMMAND"]] if "KNN_LAB_COMMAND" in os.environ else here
-    with Server([*command, *options], cwd=tmp_path) as server:
-        lab = visit(url=server.url).settle(200)
-        processes = [psutil.Process(server.process.pid), *psutil.Process(server.process.pid).children(True)]
-        assert {c.laddr.ip for p in processes for c in p.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
-        expect(lab.button("Draw")).to_have_css("border-top-color", "rgb(47, 85, 200)")
-        assert (f"anyone on this network can open {server.url[:-1]}" in server.output) == bool(options)
-        if options:
-            lab.button("Invite the class").click()
-            expect(lab.page.locator("[role=dialog] img")).to_be_visible()

@@ -90,6 +90,8 @@ def test_the_lecturer_keeps_prepared_work_and_a_student_joins(browser_on, tmp_pa
         lecturer.page.goto(OWN_URL)
         assert lecturer.settle(201).points == prepared
         assert copied(lecturer, "Invite the class") == CLASSROOM_URL
+        link = copied(lecturer, "Share")
+        assert link.startswith(f"{CLASSROOM_URL}/?scene=")
 
         student = Lab.open(browser_on(STUDENT), CLASSROOM_URL).settle(200)
         assert student.page.evaluate("navigator.clipboard") is None
@@ -98,6 +100,8 @@ def test_the_lecturer_keeps_prepared_work_and_a_student_joins(browser_on, tmp_pa
         student.page.reload()
         assert student.settle(201).points == drawn != prepared
         assert copied(student, "Invite the class") == CLASSROOM_URL
+        student.page.goto(link)
+        assert student.settle(201).points == prepared
     assert f"URL: {OWN_URL}" in log.read_text()
     assert f"anyone on this network can open {CLASSROOM_URL}" in log.read_text()
     assert "Traceback" not in log.read_text()

@@ -25,8 +25,7 @@ from knn_lab.scene import curves, edits, experiments
 from knn_lab.scene.jobs import Memo
 from knn_lab.scene.scene import Curve, Lens, change, metrics_for
 from knn_lab.scene.study import Study
-from tests.arrays import own
-from tests.scenes import bundled, drawn, generated
+from tests.scenes import bundled, drawn, generated, own
 
 ROWS = 30
 CLASSES = np.arange(ROWS) % 3

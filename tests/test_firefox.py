@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from marionette_driver import By
 from marionette_driver.keys import Keys
 
 from tests.browser import Server
@@ -41,3 +42,13 @@ def test_k_and_a_sidebar_choice_are_taken_and_a_reload_keeps_the_work(lab):
     lab.driver.refresh()
     assert (lab.settle(201).points, lab.k, lab.verdict) == before
     assert lab.find("[role=combobox][aria-label*=Distance]").get_property("value") == "Chebyshev"
+
+
+def test_the_link_is_copied(lab):
+    lab.find("//button[contains(., 'Share')]", By.XPATH).click()
+    lab.button("Copy").click()
+    link = lab.find(".knn-copy code").get_property("textContent")
+    assert "?scene=" in link
+    lab.driver.navigate("data:text/html,<textarea></textarea>")
+    lab.find("textarea").send_keys(Keys.CONTROL, "v")
+    assert lab.find("textarea").get_property("value") == link

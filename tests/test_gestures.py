@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from knn_lab.scene import history, saved
+from knn_lab.scene import history
 from tests.scenes import Visitor, bundled, drawn, generated
 
 
 @pytest.fixture
 def visitor():
     visitor = Visitor()
-    visitor.lab.history = history.History(drawn([(0, 0, 0), (1, 0, 1), (3, 3, 1)], query=(2, 2)))
+    visitor.lab.stage.history = history.History(drawn([(0, 0, 0), (1, 0, 1), (3, 3, 1)], query=(2, 2)))
     return visitor
 
 
@@ -99,7 +99,7 @@ def test_moving_the_query_leaves_the_map_and_the_curve_alone(scene):
 
 def test_clicking_a_mistake_replays_its_vote(visitor):
     visitor.lab.set(lens="mistakes", k=1)
-    visitor.touch("add", 0, 0)
+    visitor.touch("add", -0.28, 0)  # On the ring, which is wider than the pointer's reach.
     assert (visitor.lab.scene.hidden, len(points(visitor))) == (0, 3)
     assert "wrong" in visitor.parts["html:detail"]
 
@@ -112,51 +112,47 @@ def test_a_drawn_stroke_is_read_as_a_one():
     assert visitor.parts["html:verdict"].startswith("1 wins")
 
 
-def test_a_new_session_takes_up_the_stored_work(visitor):
-    visitor.touch("add", 2, 1)
-    visitor.lab.set(metric="manhattan")
-    visitor.lab.collect("Mine", "A caption")
-    visitor.lab.give(2)
-    visitor.press("next")
-    again = Visitor(stored=visitor.stored)
-    assert saved.write(again.lab.work) == saved.write(visitor.lab.work)
-    again.press("leave")
-    assert (len(points(again)), again.lab.scene.metric) == (4, "manhattan")
-
-
-def test_large_data_is_stored_once_the_hand_rests():
-    visitor = Visitor()
-    visitor.lab.history.do(generated("blobs", size=20_000))
-    visitor.touch("add", 0, 0)
-    assert (visitor.frame["pending"], visitor.frame["stored"]) == (True, 0)
-    visitor.do("rest")
-    assert len(saved.read(visitor.stored).scene.data.X) == 20_001
-
-
-def test_unreadable_stored_work_is_reported_and_not_overwritten():
-    visitor = Visitor(stored='{"knn_lab": 99}')
-    assert "newer" in visitor.parts["html:message"]
-    assert "saved_head" not in visitor.parts
-
-
-def test_a_link_sets_stored_work_aside_even_across_a_reload(visitor):
-    visitor.touch("add", 2, 1)
-    link = saved.write_link(saved.Work(generated("xor")))
-    guest = Visitor({"scene": link}, visitor.stored)
-    assert guest.lab.scene.data.origin.shape == "xor"
-    reloaded = Visitor(stored=guest.stored)
-    reloaded.press("leave")
-    guest.press("adopt")
-    guest.press("undo")
-    assert points(reloaded) == points(guest) == points(visitor)
-
-
 @pytest.mark.parametrize("address", [{"scene": "nonsense"}, {"lesson": "99"}, {"lesson": "three"}])
 def test_a_bad_address_changes_nothing(visitor, address):
     visitor.touch("add", 2, 1)
     guest = Visitor(address, visitor.stored)
     assert (points(guest), guest.lab.lesson) == (points(visitor), None)
     assert guest.parts["html:message"]
+
+
+@pytest.mark.parametrize("lesson", ["3", "03", "choosing-k"])
+def test_a_lesson_opens_by_its_number_or_its_name(lesson):
+    assert "Lesson 3: Choosing k" in Visitor({"lesson": lesson}).parts["html:lesson"]
+
+
+@pytest.mark.parametrize("tool", ["erase", "relabel", "spray", "add"])
+def test_a_tool_stops_at_the_edge_of_the_map(visitor, tool):
+    before = points(visitor)
+    visitor.do(tool, at=(3.01, 3), reach=(0.2, 0.2), box=(-2, 2.5, -5, 5), target=4)
+    assert points(visitor) == before
+    visitor.do(tool, at=(3.01, 3), reach=(0.2, 0.2), box=(-2, 5, -5, 5), target=4)
+    assert points(visitor) != before
+
+
+def test_a_stroke_that_is_taken_back_leaves_no_trace(visitor):
+    visitor.touch("add", 2, 1, stroke=1)
+    before = points(visitor)
+    visitor.do("takeback", stroke=2)
+    visitor.touch("erase", 0, 0, stroke=3)
+    visitor.do("takeback", stroke=3)
+    assert (points(visitor), visitor.parts["history"]) == (before, {"undo": True, "redo": False})
+
+
+@pytest.mark.parametrize(
+    ("gesture", "message"),
+    [
+        ({"type": "set", "name": "k", "value": 300_000}, "k must be a whole number from 1 to 200,000."),
+        ({"type": "type", "feature": 0, "value": 1e200}, "The query must stay within ±1e+100."),
+    ],
+)
+def test_a_refusal_is_in_the_words_of_the_page(visitor, gesture, message):
+    visitor.do(**gesture)
+    assert message in visitor.parts["html:message"]
 
 
 def test_history_is_bounded(visitor, monkeypatch):

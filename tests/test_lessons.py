@@ -15,8 +15,13 @@ from knn_lab.scene import curves
 from knn_lab.scene.study import Study
 from knn_lab.ui.controls import FOR_LESSONS
 
+
+def pages_in(number):
+    return lessons.pages(lessons.name_of(str(number)))
+
+
 NUMBERS = range(1, len(lessons.titles()) + 1)
-PAGES = {f"{number}.{step}": page for number in NUMBERS for step, page in enumerate(lessons.pages(number), start=1)}
+PAGES = {f"{number}.{step}": page for number in NUMBERS for step, page in enumerate(pages_in(number), start=1)}
 BANNER_LENGTH = 260
 
 
@@ -30,7 +35,7 @@ def value(at, name):
 
 @pytest.mark.parametrize("number", NUMBERS)
 def test_a_lesson_is_short_and_answers_what_it_asks(number):
-    pages = lessons.pages(number)
+    pages = pages_in(number)
     assert 4 <= len(pages) <= 6
     assert any(page.source.asks for page in pages)
     assert not pages[-1].source.asks
@@ -135,4 +140,4 @@ def test_only_a_tied_vote_sets_an_even_k_apart_from_the_odd_k_before():
 @pytest.mark.parametrize("number", [0, len(NUMBERS) + 1])
 def test_a_missing_lesson_is_refused(number):
     with pytest.raises(ValueError, match=f"numbered 1 to {len(NUMBERS)}"):
-        lessons.pages(number)
+        pages_in(number)

@@ -1,6 +1,7 @@
 """The page's and the saved form's limits, just under and just over. The table reader's are with its tests."""
 
 import json
+import tomllib
 
 import numpy as np
 import pytest
@@ -9,8 +10,9 @@ from knn_lab import KNNClassifier
 from knn_lab.data.dataset import Own, labelled
 from knn_lab.data.generators import MAX_SIZE
 from knn_lab.data.tables import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS
-from knn_lab.scene import edits, saved, study
+from knn_lab.scene import edits, saved, sources, study, work
 from knn_lab.scene.scene import change
+from tests.browser import ROOT
 from tests.scenes import Visitor, generated
 
 
@@ -20,9 +22,7 @@ def table(rows, features=2, classes=2):
 
 
 def showing(scene):
-    visitor = Visitor()
-    visitor.lab.history.do(scene)
-    visitor.do("resize")
+    visitor = Visitor().show(scene)
     assert "wins" in visitor.parts["html:verdict"]
     return visitor
 
@@ -65,9 +65,10 @@ def test_condensing():
 
 def test_steps_of_a_lesson():
     lab = Visitor().lab
-    for _ in range(saved.MAX_STEPS + 1):
-        lab.collect("Long", "x" * saved.MAX_CAPTION)
-    assert len(saved.read(saved.write(lab.work)).draft.steps) == saved.MAX_STEPS
+    for number in range(work.MAX_STEPS + 1):
+        lab.set(k=number + 1)
+        lab.edit_draft(lambda draft: draft.with_caption("x" * work.MAX_CAPTION).with_step(lab.scene))
+    assert len(saved.read(saved.write(lab.work)).draft.steps) == work.MAX_STEPS
     assert "100 steps" in lab.message
 
 
@@ -78,9 +79,21 @@ def test_generated_points_in_one_form():
         saved.read(json.dumps(form | {"data": form["data"] * 31}))
 
 
-def test_work_too_large_to_keep_says_so(monkeypatch):
-    monkeypatch.setattr(saved, "MAX_NUMBERS", 400)
-    assert "saved_head" in showing(table(200)).parts
-    parts = showing(table(201)).parts
-    assert "saved_head" not in parts
-    assert "too large to save" in parts["html:message"]
+def test_the_page_refuses_what_it_could_not_keep(monkeypatch):
+    monkeypatch.setattr(sources, "MAX_NUMBERS", 800)
+    visitor = showing(table(200))
+    visitor.touch("add", 0, 0)
+    assert "too large to keep" in visitor.parts["html:message"]
+    assert len(visitor.lab.scene.data.y) == len(saved.read(visitor.stored).scene.data.y) == 200
+    visitor.lab.edit_draft(lambda draft: draft.with_step(table(2)))
+    assert not visitor.lab.draft.lesson.steps
+
+
+def test_the_largest_form_fits_the_file_and_the_server():
+    """Measured on random bits, which do not compress."""
+    bits = np.random.default_rng(0).integers(2**52, 2**62, (5_000, 100)).view(float).clip(1e-300, 1e99)
+    data = labelled(Own("test"), bits, np.arange(5_000) % 2, list(map(str, range(100))), "class")
+    assert len(sources.write(data)) / data.X.size < 10.8
+    assert 10.8 * sources.MAX_NUMBERS + sources.MAX_TEXT < saved.MAX_FILE_BYTES
+    server = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8"))["server"]
+    assert saved.MAX_FILE_BYTES <= server["maxUploadSize"] * 10**6 < server["maxMessageSize"] * 10**6

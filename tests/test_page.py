@@ -19,7 +19,7 @@ def app():
 
 def lab_of(app):
     assert not app.exception
-    return app.session_state.channel.lab
+    return app.session_state.visit.lab
 
 
 def labelled(widgets, label):
@@ -62,9 +62,13 @@ def test_hamming_is_offered_only_where_it_has_a_meaning(app):
 
 
 def test_an_upload_enters_no_link_unasked(app):
-    assert "?scene=" in labelled(app.button, "Share").click().run().code[0].value
+    def has_link():
+        boxes = labelled(app.run().button, "Share").click().run().get("bidi_component")
+        return any("?scene=" in box.proto.json for box in boxes)
+
+    assert has_link()
     lab_of(app).history.do(uploaded("a,b,class\n1.5,2,P\n3,4.5,Q\n2,7,Q\n"))
-    assert not labelled(app.run().button, "Share").click().run().code
+    assert not has_link()
 
 
 LAYERS = ["core", "data", "scene", "figures", "lessons", "ui"]

@@ -24,8 +24,7 @@ from knn_lab.figures.walkthrough import source
 from knn_lab.scene import curves, edits, experiments, rasters
 from knn_lab.scene.scene import change
 from knn_lab.scene.study import Study
-from tests.arrays import own
-from tests.scenes import bundled, drawn, finished, generated, uploaded
+from tests.scenes import bundled, drawn, finished, generated, own, uploaded
 
 
 @pytest.mark.parametrize(

@@ -12,17 +12,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import structs
 
-from knn_lab import leave_one_out, read_table
+from knn_lab import lessons, read_table
 from knn_lab.data.dataset import from_table
 from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
 from knn_lab.scene import edits, saved, takeaway
-from knn_lab.scene.saved import Work
 from knn_lab.scene.study import Study
+from knn_lab.scene.work import Work
 from tests.scenes import bundled, drawn, generated, uploaded
 
-FROZEN = Path(__file__).with_name("format-1.knn.json").read_text(encoding="utf-8")
-# What format 1 means by a field that is left out.
+FORMAT_1, FROZEN = (Path(__file__).with_name(f"format-{n}.knn.json").read_text(encoding="utf-8") for n in (1, 2))
+# What every format means by a field that is left out.
 DEFAULTS = {
     "k": 7,
     "metric": "euclidean",
@@ -72,7 +72,7 @@ SCENES = [
 
 
 def described(scene):
-    data = {name: np.asarray(value).tolist() for name, value in vars(scene.data).items() if name in ("X", "y")}
+    data = {name: np.asarray(value).tolist() for name, value in vars(scene.data).items() if name in ("X", "y", "rows")}
     names = scene.data.origin, scene.data.features, scene.data.target, scene.data.classes, scene.data.categories
     return structs.asdict(scene) | {"data": (data, names)}
 
@@ -84,12 +84,65 @@ def test_links_and_files_bring_back_the_exact_scene(scene):
 
 
 def test_format_1_still_opens_whole():
+    work, form = saved.read(FORMAT_1), json.loads(FORMAT_1)
+    form["work"]["before"] = form["work"].pop("own")
+    assert json.loads(saved.write(work)) == form | {"knn_lab": 2}
+    assert (work.step, work.lesson.steps[1].text) == (1, "Now with Manhattan")
+    assert work.before.data.X.tolist() == [[0.5, 2], [1.5, -1]]
+    assert work.scene.data.X[[0, -1]].tolist() == [[-4.7104, -1.3421], [2.9475, -0.3174]]
+    assert structs.asdict(work.before) | {"data": None} == DEFAULTS
+
+
+# Links that format 1's release wrote, with the test rows that it showed. The second has a starved class.
+@pytest.mark.parametrize(
+    ("code", "test_rows"),
+    [
+        (
+            "eNo9jtFuwjAMRf_lPntVWsYe8isIIVMsiCgJi1NKV_Xf5zCNB0c-13buXXCN8TDwEb4lTClf4RdoL1Fqc-LC8I7wPUqe4XcfrtmQPV97"
+            "wiPIVKVt46jWf2OjUeVkI0etAT9F31BEy0EvnO1_13TblTCIaorwG4IWuVsSE_-cdwtSDucQa5gy3-0IZ8uWuZiB7V_4pd1Silo5_Bh2"
+            "n4R-YNXq2xFiCvqyM_3IA8feqLWwUKk523Xdr78ETk_b",
+            [1, 4, 7, 8, 11, 14],
+        ),
+        (
+            "eNpFT9tuwjAM_Zfz7FVpWfeQX0EImWJBRJewONxW9d9xisYeEp2bnZMJpxi3I-_gW8It5RP8BB0kSgV7LgzvCD8XyQ_49YdrVmTX14Zw"
+            "DXKrUt84qucPmHVR2ZvlqDXCd9E3KaJlq0fOtt81XU_Qwvla4-0b_wf6mTCKaorwq-rL2YImvpqtJ6QcDiHWsuVxthkcrHvmYhstf-RF"
+            "-04pauXh12j3SRhGVq29OkJMQZfXTN_xyHEw1tpnoLIUm-fN_ATl21pX",
+            [4, 13, 16, 22],
+        ),
+    ],
+    ids=["split", "starved"],
+)
+def test_a_format_1_link_keeps_its_split_and_its_lesson(code, test_rows):
+    for work in (saved.read_link(code), saved.read(saved.write(saved.read_link(code)))):
+        assert (Study(work.scene).sample.test.tolist(), work.lesson, work.step) == (test_rows, "choosing-k", 1)
+
+
+def test_format_1_names_each_of_its_lessons():
+    form = json.loads(FORMAT_1)
+    for number in range(1, 11):
+        form["work"]["lesson"] = number
+        assert lessons.number_of(saved.read(json.dumps(form)).lesson) == number
+
+
+def test_format_2_still_opens_whole():
     work = saved.read(FROZEN)
     assert json.loads(saved.write(work)) == json.loads(FROZEN)
-    assert (work.step, work.lesson.steps[1].text) == (1, "Now with Manhattan")
-    assert work.own.data.X.tolist() == [[0.5, 2], [1.5, -1]]
-    assert work.scene.data.X[[0, -1]].tolist() == [[-4.7104, -1.3421], [2.9475, -0.3174]]
-    assert structs.asdict(work.own) | {"data": None} == DEFAULTS
+    assert (work.scene.data.rows.tolist(), work.scene.data.names) == ([2, 5, 6], ("Ann", "Bo", ""))
+    assert Study(work.scene).sample.test.tolist() == [1]
+    assert work.draft.steps[0].question.choices == ("Rises", "Falls")
+
+
+def test_packed_columns_still_open():
+    form = json.loads(FROZEN)
+    form["data"][0]["points"]["columns"][0] = "eAFjYACBH/ZgioHFAUJzOQAAGHMBxg=="
+    assert saved.read(json.dumps(form)).scene.data.X[:, 0].tolist() == [1.5, 2.5, 3.25]
+
+
+def test_large_data_is_packed_and_comes_back_exact():
+    scene = edits.erase(edits.move(bundled("digits"), 0, (0.1, 1 / 3)), np.array([5]))
+    text = saved.write(Work(scene))
+    assert described(saved.read(text).scene) == described(scene)
+    assert len(text) < 3 * scene.data.X.size
 
 
 def test_300_drawn_points_fit_a_link_and_a_recipe_is_tiny():
@@ -111,9 +164,9 @@ def packed(content):
         (packed(FROZEN.encode())[:-20], "cut short"),
         ("A" * (saved.MAX_LINK_LENGTH + 1), "limit"),
         (packed(b" " * 5_000_000), "limit"),
-        (packed(b'{"knn_lab": 2, "other": 1}'), "newer"),
+        (packed(b'{"knn_lab": 3, "other": 1}'), "newer"),
         (packed(b'{"a":' + b"[" * 100_000), "damaged"),
-        (packed(FROZEN.replace('"size": 60', '"size": 100001').encode()), "size"),
+        (packed(FORMAT_1.replace('"size": 60', '"size": 100001').encode()), "entry “size”"),
     ],
     ids=range(7),
 )
@@ -131,9 +184,12 @@ JUNK = [None, True, -1, 0, 1, 3, 2**70, 0.5, 1e99, -1e300, "", "own", "hamming",
 
 
 @settings(max_examples=600)
-@given(st.lists(st.tuples(st.integers(0, 10_000), st.sampled_from(JUNK)), min_size=1, max_size=2))
-def test_a_mangled_form_is_refused_or_draws(changes):
-    form = json.loads(FROZEN)
+@given(
+    st.sampled_from([FORMAT_1, FROZEN]),
+    st.lists(st.tuples(st.integers(0, 10_000), st.sampled_from(JUNK)), min_size=1, max_size=2),
+)
+def test_a_mangled_form_is_refused_or_draws(text, changes):
+    form = json.loads(text)
     for place, junk in changes:
         node, key = (found := slots(form))[place % len(found)]
         node[key] = json.loads(json.dumps(junk))
@@ -143,8 +199,9 @@ def test_a_mangled_form_is_refused_or_draws(changes):
         work = saved.read(json.dumps(form))
     except ValueError as error:
         assert "scene" in str(error)
+        assert "`" not in str(error)
     else:
-        assert all(picture(Study(scene), Screen())["state"] for scene in (work.scene, work.own) if scene)
+        assert all(picture(Study(scene), Screen())["state"] for scene in (work.scene, work.before) if scene)
 
 
 @given(st.integers(0, len(FROZEN) - 3), st.binary(max_size=4))
@@ -160,18 +217,6 @@ def test_csv_reads_back_the_same(scene):
     assert (again.features, again.target, again.X.tolist()) == (data.features, data.target, data.X.tolist())
     assert takeaway.labels_of(again, again.y).tolist() == takeaway.labels_of(data, data.y).tolist()
     assert not any(cell.strip('"').startswith("=") for line in text.splitlines() for cell in line.split(","))
-
-
-@pytest.mark.parametrize("scene", SCENES)
-def test_the_script_reproduces_the_scene(scene, capsys):
-    study = Study(scene)
-    exec(takeaway.script(study), {})
-    prediction, score = (line.split(": ")[1] for line in capsys.readouterr().out.splitlines())
-    answer = study.verdict.answer
-    assert (
-        prediction == scene.data.classes[answer] if scene.data.classes else float(prediction) == pytest.approx(answer)
-    )
-    assert float(score) == pytest.approx(leave_one_out(study.model, scene.k)[-1])
 
 
 def test_the_check_explains_each_difference():

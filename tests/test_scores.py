@@ -11,8 +11,7 @@ from knn_lab.figures.style import Screen
 from knn_lab.scene import curves, edits, experiments, jobs
 from knn_lab.scene.scene import change
 from knn_lab.scene.study import Study
-from tests.arrays import own
-from tests.scenes import drawn, finished, generated
+from tests.scenes import drawn, finished, generated, own
 
 SMALL = Screen(200, 200)
 

@@ -19,8 +19,7 @@ from knn_lab.figures.walkthrough import walkthrough
 from knn_lab.scene import experiments
 from knn_lab.scene.scene import change, metrics_for
 from knn_lab.scene.study import Study
-from tests.arrays import own
-from tests.scenes import drawn, finished, generated, uploaded
+from tests.scenes import drawn, finished, generated, own, uploaded
 
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?(?:e[+-]\d+)?"
 AS_PYTHON = [

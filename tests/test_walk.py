@@ -10,8 +10,10 @@ from streamlit.testing.v1 import AppTest
 from knn_lab import KNNClassifier, KNNRegressor, lessons
 from knn_lab.core import steps
 from knn_lab.figures import words
+from knn_lab.figures.sums import Written
 from knn_lab.scene.scene import change
 from knn_lab.ui import controls, data_controls
+from knn_lab.ui.visits import visit_for
 from tests.scenes import Visitor, uploaded
 from tests.test_page import APP
 
@@ -100,13 +102,14 @@ def check_the_verdict(visitor):
         assert visitor.parts["html:verdict"].startswith(f"{scene.data.classes[winner]} wins")
     else:
         assert study.verdict.answer == pytest.approx(np.average(targets, weights=votes))
-        assert words.number(study.verdict.answer) in visitor.parts["html:verdict"]
+        assert Written(study, study.verdict).prediction in visitor.parts["html:verdict"]
 
 
 def test_a_random_walk(caplog):
     dice, visitor = random.Random(int(os.environ.get("KNN_LAB_SEED", 0))), Visitor()
     lab, app = visitor.lab, AppTest.from_file(APP, default_timeout=120)
-    app.session_state.channel = visitor.channel
+    visit = visit_for("walk")
+    visit.lab, app.session_state.token = lab, "walk"
 
     def run():
         for section in SECTIONS:
@@ -117,7 +120,7 @@ def test_a_random_walk(caplog):
     for _ in range(LENGTH):
         history, before, steps_back, roll = lab.history, lab.scene, list(lab.history.past), dice.random()
         if roll < 0.03:
-            lab.give(dice.randint(1, len(lessons.titles())))
+            lab.start_lesson(dice.choice(list(lessons.titles())))
         elif roll < 0.05:
             history.do(uploaded(dice.choice(UPLOADS)))
         elif roll < 0.5:

@@ -217,4 +217,5 @@ class KNNRegressor(KNN):
 def r_squared(predicted: Array, truth: Array) -> float:
     if np.ptp(truth) == 0:  # There is no variance to explain.
         return float(np.allclose(predicted, truth, rtol=1e-12, atol=0))
-    return float(1 - np.mean((predicted - truth) ** 2) / truth.var())
+    unit = np.ptp(truth)  # Squares of tiny values would vanish.
+    return float(1 - np.mean(((predicted - truth) / unit) ** 2) / (truth / unit).var())

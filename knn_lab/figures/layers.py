@@ -85,14 +85,19 @@ def _stripes(shape: tuple[int, ...]) -> Array:
     return np.add.outer(*(np.arange(side, dtype=np.uint16) for side in shape)) % 7 < 2
 
 
-def _image(pixels: Array, palette: list[list[Any]] | Array, box: Box) -> Figure:
+def png(pixels: Array, palette: list[list[Any]] | Array) -> str:
+    """The address of a picture whose pixels, bottom row first, are places in a palette of RGBA."""
     picture = Image.fromarray(pixels[::-1].astype(np.uint8))
     picture.putpalette(np.array(palette).astype(np.uint8).tobytes(), "RGBA")
     file = io.BytesIO()
     picture.save(file, "PNG", compress_level=1, bits=8)
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def _image(pixels: Array, palette: list[list[Any]] | Array, box: Box) -> Figure:
     left, right, bottom, top = box
     return {
-        "source": "data:image/png;base64," + base64.b64encode(file.getvalue()).decode(),
+        "source": png(pixels, palette),
         **{"xref": "x", "x": left, "sizex": right - left, "yref": "y", "y": top, "sizey": top - bottom},
         "sizing": "stretch",
         "layer": "below",

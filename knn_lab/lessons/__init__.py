@@ -1,6 +1,7 @@
 """Guided lessons. Each TOML file here is one, and they are numbered in the order of their names."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from knn_lab.data.generators import Recipe
 from knn_lab.lessons.facts import Fact, compute
 from knn_lab.scene import edits
 from knn_lab.scene.scene import Scene, change
+from knn_lab.scene.work import Lesson, Step
 
 
 class _Step(Struct, forbid_unknown_fields=True):
@@ -51,20 +53,48 @@ class Page:
 
 
 @cache
-def _files() -> list[dict[str, Any]]:
-    return [tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(Path(__file__).parent.glob("*.toml"))]
+def _files() -> dict[str, dict[str, Any]]:
+    """By each lesson's lasting name, which is its file's name without the number."""
+    paths = sorted(Path(__file__).parent.glob("*.toml"))
+    return {path.stem.lstrip("0123456789-"): tomllib.loads(path.read_text(encoding="utf-8")) for path in paths}
 
 
-def titles() -> list[str]:
-    return [file["title"] for file in _files()]
+def titles() -> dict[str, str]:
+    return {name: file["title"] for name, file in _files().items()}
+
+
+def number_of(name: str) -> int:
+    return list(_files()).index(name) + 1
+
+
+def name_of(number_or_name: str) -> str:
+    names = {str(number): name for number, name in enumerate(_files(), start=1)}
+    return names.get(number_or_name.lstrip("0"), number_or_name)
 
 
 @cache
-def pages(number: int) -> list[Page]:
-    """The steps of a lesson, counted from 1."""
-    if not 1 <= number <= len(_files()):
+def pages(name: str) -> list[Page]:
+    if name not in _files():
         raise ValueError(f"There is no such lesson: they are numbered 1 to {len(_files())}.")
-    return pages_of(_files()[number - 1])
+    return pages_of(_files()[name])
+
+
+def steps_of(lesson: str | Lesson) -> Sequence[Page | Step]:
+    return pages(lesson) if isinstance(lesson, str) else lesson.steps
+
+
+def step_of(lesson: str | Lesson, step: int) -> Page | Step:
+    steps = steps_of(lesson)
+    if step >= len(steps):
+        raise ValueError(f"That lesson has no step {step + 1}.")
+    return steps[step]
+
+
+def neighbour_of(lesson: str | Lesson, by: int) -> str | None:
+    """The built-in lesson after or before a built-in one."""
+    if isinstance(lesson, Lesson):
+        return None
+    return dict(enumerate(_files(), start=1)).get(number_of(lesson) + by)
 
 
 def pages_of(file: dict[str, Any]) -> list[Page]:

@@ -1,5 +1,7 @@
 """Pure edits: each takes a scene and returns the next. Places are in the data's own units."""
 
+from functools import cache
+
 import numpy as np
 
 from knn_lab.core.steps import Array
@@ -13,6 +15,7 @@ Place = tuple[float, float]
 HOME: Box = (-5.0, 5.0, -5.0, 5.0)
 
 
+@cache
 def opening_scene() -> Scene:
     return scene_of(build(Recipe()))
 

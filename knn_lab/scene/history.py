@@ -24,6 +24,17 @@ class History:
             self.future.clear()
         self.scene = scene
 
+    def copy(self) -> "History":
+        other = History(self.scene)
+        other.past, other.future, other._gesture = list(self.past), list(self.future), self._gesture
+        return other
+
+    def take_back(self, gesture: int | None) -> None:
+        """Drop the step that this gesture has just made, if it made one."""
+        if gesture is not None and gesture == self._gesture:
+            self.undo()
+            self.future.pop()
+
     def undo(self) -> None:
         self._travel(self.past, self.future)
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, get_args, get_type_hints
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct, inspect, structs
 
 from knn_lab.core.inputs import LARGEST
 from knn_lab.core.scaling import Scale
@@ -135,9 +135,21 @@ def change(scene: Scene, **fields: Any) -> Scene:
             raise ValueError(f"There is no setting called {name[:40]!r}")
         try:
             fields[name] = msgspec.convert(fields[name], _TYPES[name])
-        except msgspec.ValidationError as error:
-            raise ValueError(f"That is no value for {name.replace('_', ' ')}: {error}") from None
+        except msgspec.ValidationError:
+            raise ValueError(_needs(name)) from None
     for rows, causes in _DECIDED_BY.items():
         if any(name in fields and fields[name] != getattr(scene, name) for name in causes):
             fields.setdefault(rows, None)
     return Scene(**structs.asdict(scene) | fields)
+
+
+def _needs(name: str) -> str:
+    """What a field's value has to be, in the page's words."""
+    kind, label = inspect.type_info(_TYPES[name]), name.replace("_", " ")
+    if isinstance(kind, inspect.IntType):
+        return f"The value of {label} must be a whole number from {kind.ge:,} to {kind.le:,}"
+    if isinstance(kind, inspect.FloatType):
+        return f"The value of {label} must be a number from {kind.ge:g} to {kind.le:g}"
+    if name in ("query", "view"):
+        return f"The {label} must stay within ±{LARGEST:g}"
+    return f"That is not one of the choices for {label}"

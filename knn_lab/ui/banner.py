@@ -2,7 +2,7 @@
 
 from knn_lab import lessons
 from knn_lab.figures.markup import Html, button, join, tag
-from knn_lab.ui.lab import Lab, steps_of
+from knn_lab.ui.lab import Lab
 
 
 def press(label: str, name: str, works: bool = True, css: str = "") -> Html:
@@ -11,15 +11,14 @@ def press(label: str, name: str, works: bool = True, css: str = "") -> Html:
 
 def banner(lab: Lab) -> Html:
     if lab.lesson is None:
-        choices = tag("div", press("Back to my work", "leave"), press("Keep this instead", "adopt"), css="knn-turn")
-        return join([tag("div", "This is a shared scene. Your own points are set aside."), choices] if lab.own else [])
-    steps = steps_of(lab.lesson)
+        return Html()
+    steps = lessons.steps_of(lab.lesson)
     step, is_last = steps[lab.step], lab.step == len(steps) - 1
-    if isinstance(lab.lesson, int):
-        title = f"Lesson {lab.lesson}: {lessons.titles()[lab.lesson - 1]}"
-        has_earlier, has_later = lab.lesson > 1, lab.lesson < len(lessons.titles())
+    if isinstance(lab.lesson, str):
+        title = f"Lesson {lessons.number_of(lab.lesson)}: {lessons.titles()[lab.lesson]}"
     else:
-        title, has_earlier, has_later = lab.lesson.title, False, False
+        title = lab.lesson.title
+    has_earlier, has_later = (bool(lessons.neighbour_of(lab.lesson, by)) for by in (-1, 1))
     asks = step.source.asks if isinstance(step, lessons.Page) else step.scene.conceal
     has_controls = isinstance(step, lessons.Page) and step.source.controls
     hint = tag("span", "This step's controls are behind » at the top left.", css="knn-behind") if has_controls else ""

@@ -1,12 +1,12 @@
 """The conversation with one browser: numbered gestures come in, and the parts that changed go out.
 
-Streamlit may drop or repeat a component's values. So the browser resends each gesture until it is
-acknowledged, and only numbers above the last acknowledged are applied.
+A connection can drop at any moment. So the browser resends each gesture until it is acknowledged,
+and only numbers above the last acknowledged are applied. Frames are numbered too, and the browser
+says which it has seen.
 """
 
 import logging
 import secrets
-from collections.abc import Mapping
 from time import perf_counter
 from typing import Any
 
@@ -17,119 +17,125 @@ from knn_lab.figures.markup import button, join, tag
 from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
 from knn_lab.scene import saved
+from knn_lab.scene.jobs import Memo
 from knn_lab.ui.banner import banner
 from knn_lab.ui.gestures import AnyGesture, Rest
-from knn_lab.ui.lab import Lab
+from knn_lab.ui.lab import Lab, Stage
+from knn_lab.ui.storage import Storage
 from knn_lab.ui.turns import TURN, pause_after
 
-SAVED_AT_ONCE = 20_000  # Data with more numbers than this is sent for storing only once the hand rests.
+_LOG = logging.getLogger(__name__)
 
 
 class Batch(Struct):
     session: str
-    client: str
     seen: int  # the last frame that the browser has
     screen: Screen
     gestures: list[tuple[int, Any]]
-    stored: str | None = None  # with a new client's first batch: what it had kept
+    stored: str | None = None  # with the first batch: the tab's work, as the browser has it
+    held: list[str] = []  # and the fingerprints of its data
 
 
 class Channel:
-    def __init__(self, lab: Lab, address: Mapping[str, str]) -> None:
-        """`address` holds the parameters of the URL that was opened."""
-        self.lab, self._address = lab, dict(address)
-        self.session, self.client, self.screen = secrets.token_hex(8), "", Screen()
-        self._acknowledged = self._seen = self._serial = self._stored_up_to = 0
+    def __init__(self, lab: Lab) -> None:
+        self.lab, self.session, self.screen = lab, secrets.token_hex(8), Screen()
+        self._storage: Storage | None = None  # until the browser has said what it holds
+        self._acknowledged = self._serial = 0
         self._parts: dict[str, tuple[int, Any]] = {}  # each with the frame in which it last changed
-        self._stored = lab.work
-        self._stored_parts: dict[str, str] = {}
-        self._stored_data: object = None
-        self._is_resting = False
+        self._updates: dict[int, dict[str, Any]] = {}  # for the browser's storage, by frame, until seen
+        self._drawn: list[Stage] = []  # the last two that differ in their scene
+        self._is_resting = self._is_unreadable = False
 
-    def receive(self, message: object) -> None:
-        try:
-            batch = msgspec.convert(message, Batch)
-        except msgspec.ValidationError:
-            return
+    def receive(self, batch: Batch) -> None:
         if batch.session != self.session:
             return
-        if batch.client != self.client:
-            self._greet(batch)
-        self._seen, self.screen = batch.seen, batch.screen
-        for number, report in batch.gestures:
-            if number > self._acknowledged:
-                self._acknowledged = number
-                with self.lab.attempt():
-                    gesture = msgspec.convert(report, AnyGesture)
-                    gesture.apply(self.lab)
-                    self._is_resting = type(gesture) is Rest
+        with self.lab.lock:
+            if self._storage is None:
+                self._restore(batch)
+            self.screen = batch.screen
+            self._updates = {serial: update for serial, update in self._updates.items() if serial > batch.seen}
+            for number, report in batch.gestures:
+                if number > self._acknowledged:
+                    self._acknowledged = number
+                    self._apply(report)
 
-    def _greet(self, batch: Batch) -> None:
-        lab, address = self.lab, self._address
-        self.client, self._acknowledged, self._stored_up_to, self._address = batch.client, 0, 0, {}
-        with lab.attempt():
+    def _restore(self, batch: Batch) -> None:
+        try:
             if batch.stored:
-                lab.restore(saved.read(batch.stored))
-        self._stored = lab.work  # Until it changes, the browser's copy stays, even one that could not be read.
-        with lab.attempt():
-            if "scene" in address:
-                lab.open(saved.read_link(address["scene"]))
-            elif "lesson" in address:
-                lab.give(int(address["lesson"][:9]) if address["lesson"].isdecimal() else 0)
+                self.lab.restore(saved.read(batch.stored))
+        except Exception as error:
+            self._is_unreadable = True
+            self.lab.message = f"Your last work could not be opened, and is set aside in Recent work. {_why(error)}"
+        self._storage = Storage(self.lab, batch.held)
 
-    def frame(self) -> dict[str, Any]:
-        with TURN:
-            return self._frame()
+    def _apply(self, report: Any) -> None:
+        try:
+            gesture = msgspec.convert(report, AnyGesture)
+            gesture.apply(self.lab)
+            self._is_resting = type(gesture) is Rest
+        except msgspec.ValidationError:
+            self.lab.message = "That is out of the lab's reach, so nothing was changed."
+        except Exception as error:
+            self.lab.message = _why(error)
 
-    def _frame(self) -> dict[str, Any]:
+    def frame(self, since: int) -> dict[str, Any] | None:
+        """All that has changed after the frame numbered `since`, or None before the first batch."""
+        with self.lab.lock, TURN:
+            return self._frame(since, self._storage) if self._storage else None
+
+    def _frame(self, since: int, storage: Storage) -> dict[str, Any]:
         lab, is_resting, self._is_resting = self.lab, self._is_resting, False
         started = perf_counter()
-        try:
-            if is_resting:
-                lab.memo.work()
-            parts = picture(lab.study, self.screen) | {"html:lesson": banner(lab)}
-        except Exception as error:  # The last picture stays up, so the class goes on and Undo still works.
-            logging.getLogger(__name__).exception("Could not draw the scene")
-            lab.memo.wanted.clear()
-            cause = f": {error}" if isinstance(error, ValueError) else "."
-            lab.message = f"That could not be drawn{cause} Undo goes back."
-            parts = {name: value for name, (_, value) in self._parts.items()}
-        is_stored = self._store(is_resting)
+        self._serial += 1
         dismiss = button("Dismiss", {"type": "press", "button": "dismiss"})
-        parts |= self._stored_parts | {
+        parts = self._picture(is_resting) | {
             "html:message": join([tag("span", lab.message), dismiss]) if lab.message else "",
             "history": {"undo": bool(lab.history.past), "redo": bool(lab.history.future)},
+            "recent_work_requests": lab.recent_work_requests,
         }
-        self._serial += 1
         for name in parts.keys() | self._parts.keys():
             if name not in self._parts or self._parts[name][1] != parts.get(name):
                 self._parts[name] = self._serial, parts.get(name)
+        if storage.is_behind and (is_resting or not storage.should_wait):
+            update = storage.update() | {"up_to": self._acknowledged, "set_aside": self._is_unreadable}
+            self._updates[self._serial], self._is_unreadable = update, False
         return {
             "session": self.session,
-            "client": self.client,
             "serial": self._serial,
             "acknowledged": self._acknowledged,
-            "stored": self._stored_up_to,
+            "updates": [update for serial, update in self._updates.items() if serial > since],
+            "is_stored": not storage.is_behind,
             "progress": lab.memo.progress,
-            "pending": lab.memo.progress < 1 or not is_stored,
+            "pending": lab.memo.progress < 1 or storage.is_behind,
             "pause": min(pause_after(self.session, perf_counter() - started), 2),
-            "parts": {name: value for name, (changed, value) in self._parts.items() if changed > self._seen},
+            "parts": {name: value for name, (changed, value) in self._parts.items() if changed > since},
         }
 
-    def _store(self, is_resting: bool) -> bool:
-        """Bring the browser's copy up to date, unless that must wait. Says whether it is."""
-        work = self.lab.work
-        if work != self._stored:
-            head, datasets = saved.write_head(work)
-            if datasets != self._stored_data:
-                if not is_resting and saved.numbers_in(datasets) > SAVED_AT_ONCE:
-                    return False
-                try:
-                    saved.check_size(datasets)
-                except ValueError as error:
-                    self.lab.message, self._stored = f"{error} A reload will not bring it back.", work
-                    return True
-                self._stored_parts["saved_tail"], self._stored_data = saved.write_tail(datasets), datasets
-            self._stored_parts["saved_head"], self._stored = head, work
-        self._stored_up_to = self._acknowledged
-        return True
+    def _picture(self, is_resting: bool) -> dict[str, Any]:
+        """A scene that cannot be drawn gives way to the last that could, so that controls and map still agree."""
+        lab = self.lab
+        while True:
+            try:
+                if is_resting:
+                    lab.memo.work()
+                parts = picture(lab.study, self.screen) | {"html:lesson": banner(lab)}
+                break
+            except Exception:
+                self._drawn = [stage for stage in self._drawn if stage.history.scene != lab.scene]
+                if not self._drawn and lab.scene == Stage().history.scene:
+                    raise
+                _LOG.exception("Could not draw the scene")
+                lab.memo, is_resting = Memo(), False
+                lab.go_to(self._drawn[-1] if self._drawn else Stage())
+                lab.message = "That could not be drawn, so the lab has gone back. What you made is in Recent work."
+        earlier = [stage for stage in self._drawn if stage.history.scene != lab.scene]
+        self._drawn = [*earlier[-1:], lab.stage.copy()]
+        return parts
+
+
+def _why(error: Exception) -> str:
+    """A ValueError is written for the user. Anything else is a fault of the lab's, and goes to the log."""
+    if isinstance(error, ValueError):
+        return str(error).rstrip(".") + "."
+    _LOG.error("The lab failed", exc_info=error)
+    return "The cause is a fault in the lab."

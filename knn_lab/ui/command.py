@@ -5,7 +5,7 @@ import os
 from ipaddress import IPv4Address
 from pathlib import Path
 
-from knn_lab.ui import network, terminal
+from knn_lab.ui import network
 
 CLASSROOM_ADDRESS = "KNN_LAB_CLASSROOM_ADDRESS"
 _PACKAGE = Path(__file__).parents[1]
@@ -28,14 +28,11 @@ def main() -> None:
             address = network.classroom_address(arguments.address)
         except ValueError as error:
             parser.error(str(error))
-        port = arguments.port or 8501
         os.environ[CLASSROOM_ADDRESS] = str(address)
-        terminal.announce_classroom(f"http://{address}:{port}", address)
-        options += ["--server.port", str(port), "--browser.serverAddress", "127.0.0.1"]
         if not address.is_loopback:
             # The browser keeps work by address, so the lecturer must still be able to come in through loopback.
             options += ["--server.address", "0.0.0.0"]
-    elif arguments.port:
+    if arguments.port:
         options += ["--server.port", str(arguments.port)]
 
     from streamlit.web import cli

@@ -54,7 +54,9 @@ def source(lab: Lab) -> None:
         current = origin.shape if isinstance(origin, Recipe) else origin.name
         if lab.scene.data.edited:  # Under an entry of its own, so that the original can be chosen again.
             current, options = "own", {"own": f"{SOURCES[current]}, edited"} | SOURCES
-    choice("Data", options, current, mirror("source", current, chosen, options))
+    with st.container(key="data", gap=None):
+        choice("Data", options, current, mirror("source", current, chosen, options))
+        st.button("Recent work", key="recent", type="tertiary", on_click=lab.show_recent_work)
     with st.container(horizontal=True, gap="xsmall"):
         new_sample(lab)
         if isinstance(origin, Recipe):

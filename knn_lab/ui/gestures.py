@@ -1,18 +1,22 @@
 """What the browser can report, and the edit that each report stands for. Places are in the map's units."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
 
+from knn_lab import lessons
+from knn_lab.core.inputs import LARGEST
 from knn_lab.core.steps import Array
-from knn_lab.scene import curves, edits
+from knn_lab.scene import curves, edits, saved
 from knn_lab.scene.edits import Place
 from knn_lab.scene.scene import Box, Index, Number, Scene, change
 from knn_lab.ui.lab import Lab
 
 Size = Annotated[float, Meta(gt=0, le=1e100)]
+RING = 1.7  # How much further than the pointer's reach a point's ring can lie.
 
 
 class Gesture(Struct, kw_only=True, tag=str.lower):
@@ -32,27 +36,47 @@ def _in_data(place: Place, scene: Scene) -> Place:
 class _Touch(Gesture, kw_only=True):
     at: tuple[Number, Number]
     reach: tuple[Size, Size]  # the pointer's radius along each axis
+    box: Box = (-LARGEST, LARGEST, -LARGEST, LARGEST)  # what the map shows
     target: Number = 0  # the class or value being drawn
 
-    def rows(self, scene: Scene) -> Array:
-        return edits.within(scene, _in_data(self.at, scene), _in_data(self.reach, scene))
+    def can_be_seen(self, places: Array, scene: Scene) -> Array:
+        """For places in the data's units."""
+        x, y = places[:, 0] * scene.stretch, places[:, 1]
+        left, right, bottom, top = self.box
+        return (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+
+    def rows(self, scene: Scene, wider: float = 1) -> Array:
+        """The points under the pointer, nearest first."""
+        reach = self.reach[0] * wider, self.reach[1] * wider
+        rows = edits.within(scene, _in_data(self.at, scene), _in_data(reach, scene))
+        return rows[self.can_be_seen(edits.plotted(scene.data, scene.axes)[rows], scene)]
+
+    def ringed_row(self, scene: Scene, lab: Lab) -> int | None:
+        """The leave-one-out mistake whose ring is under the pointer."""
+        if lab.study.lens != "mistakes":
+            return None
+        rows = self.rows(scene, wider=RING)
+        ringed = rows[np.isin(rows, curves.mistakes(lab.study))]
+        return int(ringed[0]) if len(ringed) else None
+
+    def add_at(self, place: Place, scene: Scene) -> Scene:
+        places = np.array([_in_data(place, scene)])
+        return edits.add(scene, places, self.target) if self.can_be_seen(places, scene).all() else scene
 
 
 class Add(_Touch):
     def edit(self, scene: Scene, lab: Lab) -> Scene:
-        if (study := lab.study).lens == "mistakes":
-            rows = self.rows(scene)
-            for row in rows[np.isin(rows, curves.mistakes(study))][:1].tolist():
-                return edits.ask_row(scene, row)
-        return edits.add(scene, np.array([_in_data(self.at, scene)]), self.target)
+        row = self.ringed_row(scene, lab)
+        return self.add_at(self.at, scene) if row is None else edits.ask_row(scene, row)
 
 
 class Spray(_Touch):
     def edit(self, scene: Scene, lab: Lab) -> Scene:
-        place = self.at + np.random.default_rng(len(scene.data.X)).normal(0, 0.45, 2) * self.reach
+        # Seeded, so that a gesture replayed on a restarted server lands where it did.
+        scatter = np.random.default_rng([len(scene.data.X), abs(hash(self.at))]).normal(0, 0.45, 2)
         digits = 2 - np.floor(np.log10(self.reach)).astype(int)  # More would only lengthen links.
-        x, y = map(round, place.tolist(), digits.tolist())
-        return edits.add(scene, np.array([_in_data((x, y), scene)]), self.target)
+        x, y = map(round, (self.at + scatter * self.reach).tolist(), digits.tolist())
+        return self.add_at((x, y), scene)
 
 
 class Erase(_Touch):
@@ -69,6 +93,8 @@ class Query(_Touch):
     is_click: bool = False
 
     def edit(self, scene: Scene, lab: Lab) -> Scene:
+        if self.is_click and (row := self.ringed_row(scene, lab)) is not None:
+            return edits.ask_row(scene, row)
         # On a slice, a marker's place is only part of its row, so a click on one asks about the whole row.
         if self.is_click and (len(scene.used) > 2 or scene.lens == "mistakes") and len(rows := self.rows(scene)):
             return edits.ask_row(scene, int(rows[0]))
@@ -88,9 +114,17 @@ class Move(_Touch):
         return edits.move(scene, int(held[0]), _in_data(self.to, scene))
 
 
+class TakeBack(Gesture):
+    """The stroke turned out to be the start of a pinch or a swipe."""
+
+    def apply(self, lab: Lab) -> None:
+        with lab.changing():
+            lab.history.take_back(self.stroke)
+
+
 class Type(Gesture):
     feature: Index
-    value: Number
+    value: float
 
     def edit(self, scene: Scene, lab: Lab) -> Scene:
         unit = lab.study.stretch if self.feature == scene.axes[0] else 1
@@ -122,22 +156,62 @@ class Set(Gesture):
 
 
 class Press(Gesture):
-    button: Literal["undo", "redo", "clear", "fit", "next", "back", "leave", "adopt", "dismiss"]
+    button: Literal["undo", "redo", "clear", "fit", "next", "back", "leave", "dismiss"]
 
     def apply(self, lab: Lab) -> None:
         lab.message = ""
         actions: dict[str, Callable[[], None]] = {
-            "undo": lab.history.undo,
-            "redo": lab.history.redo,
+            "undo": lab.undo,
+            "redo": lab.redo,
             "clear": lambda: lab.edit(edits.clear),
             "fit": lambda: lab.edit(edits.fit_view),
-            "next": lambda: lab.turn(1),
-            "back": lambda: lab.turn(-1),
-            "leave": lab.leave,
-            "adopt": lab.adopt,
+            "next": lambda: lab.turn_page(1),
+            "back": lambda: lab.turn_page(-1),
+            "leave": lab.leave_lesson,
             "dismiss": lambda: None,
         }
         actions[self.button]()
+
+
+class Visit(Gesture):
+    """The parameters of the address that was opened."""
+
+    scene: str | None = None
+    lesson: str | None = None
+
+    def apply(self, lab: Lab) -> None:
+        if self.scene is not None:
+            lab.open(saved.read_link(self.scene))
+        elif self.lesson is not None:
+            lab.start_lesson(lessons.name_of(self.lesson))
+
+
+class Open(Gesture):
+    """A piece of recent work."""
+
+    form: str
+
+    def apply(self, lab: Lab) -> None:
+        lab.open(saved.read(self.form))
+
+
+class Keep(Gesture):
+    """Work that an earlier release stored, to be listed piece by piece."""
+
+    form: str
+    key: str  # under which the browser has it meanwhile
+
+    def apply(self, lab: Lab) -> None:
+        with suppress(ValueError):  # Then it stays in the list as it is, and opening it gives the reason.
+            lab.keeper.keep_all(saved.read(self.form))
+            lab.keeper.taken_over.append(self.key)
+
+
+class Forget(Gesture):
+    key: str | None = None  # of a piece of recent work; without one, all of it
+
+    def apply(self, lab: Lab) -> None:
+        lab.forget(self.key)
 
 
 class Rest(Gesture):
@@ -151,4 +225,5 @@ class Resize(Rest):
     """The batch's screen has changed, and nothing else."""
 
 
-AnyGesture = Add | Spray | Erase | Relabel | Query | Move | Type | Paint | View | Set | Press | Rest | Resize
+_OnTheMap = Add | Spray | Erase | Relabel | Query | Move | TakeBack | View
+AnyGesture = _OnTheMap | Type | Paint | Set | Press | Visit | Open | Keep | Forget | Rest | Resize

@@ -1,7 +1,9 @@
-"""One visitor's state: the scene with its history, and the lesson being given or collected."""
+"""One visitor's state: the scene with its history, the lesson being given, and the lesson being written."""
 
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from msgspec import structs
@@ -10,119 +12,173 @@ from knn_lab import lessons
 from knn_lab.scene import edits, saved
 from knn_lab.scene.history import History
 from knn_lab.scene.jobs import Memo
-from knn_lab.scene.saved import Lesson, Step, Work
 from knn_lab.scene.scene import Scene, change
 from knn_lab.scene.study import Study
+from knn_lab.scene.work import BLANK_LESSON, Lesson, Work
+from knn_lab.ui.draft import Draft
+from knn_lab.ui.keeper import Keeper, draft_piece, key_of, scene_piece
+
+
+@dataclass
+class Stage:
+    """What is on show."""
+
+    history: History = field(default_factory=lambda: History(edits.opening_scene()))
+    lesson: str | Lesson | None = None
+    step: int = 0
+    before: History | None = None  # what leaving the lesson brings back
+
+    def copy(self) -> "Stage":
+        return replace(self, history=self.history.copy())
 
 
 class Lab:
     def __init__(self) -> None:
-        self.history = History(edits.opening_scene())
+        self.lock = threading.RLock()  # The sidebar and the canvas reach a lab from different threads.
+        self.stage, self.draft = Stage(), Draft()
+        self.keeper = Keeper(self.work)
         self.memo = Memo()
         self.message = ""  # why the last action could not be done
-        self.lesson: int | Lesson | None = None
-        self.step = 0
-        self.own: History | None = None  # the visitor's work, while a lesson or a shared scene has the stage
-        self.draft: Lesson | None = None
+        self.recent_work_requests = 0
+
+    @property
+    def history(self) -> History:
+        return self.stage.history
 
     @property
     def scene(self) -> Scene:
         return self.history.scene
 
     @property
+    def lesson(self) -> str | Lesson | None:
+        return self.stage.lesson
+
+    @property
+    def step(self) -> int:
+        return self.stage.step
+
+    @property
     def study(self) -> Study:
         return Study(self.scene, self.memo)
 
+    @property
+    def work(self) -> Work:
+        before = self.stage.before.scene if self.stage.before else None
+        return Work(self.scene, self.lesson, self.step, before, self.draft.lesson, self.draft.caption)
+
+    @contextmanager
+    def changing(self, is_edit: bool = True) -> Iterator[None]:
+        """Every change passes through here. One that fails or could not be stored is undone, and any other is kept."""
+        with self.lock:
+            stage, draft = self.stage.copy(), self.draft
+            try:
+                yield
+                saved.check_size(self.work)
+            except BaseException:
+                self.stage, self.draft = stage, draft
+                raise
+            self.keeper.follow(self.work, is_edit)
+
     @contextmanager
     def attempt(self) -> Iterator[None]:
-        """Bad input becomes a message. Edits are pure, so one that fails has changed nothing."""
+        """Bad input becomes a message."""
         try:
             yield
         except ValueError as error:
             self.message = str(error).rstrip(".") + "."
 
-    def edit(self, edit: Callable[[Scene], Scene], gesture: int | None = None) -> None:
-        self.message = ""
-        with self.attempt():
+    def apply(self, edit: Callable[[Scene], Scene], gesture: int | None = None) -> None:
+        """Raises ValueError if the edit is refused."""
+        with self.changing():
+            self.message = ""
             self.history.do(edit(self.scene), gesture)
+
+    def edit(self, edit: Callable[[Scene], Scene], gesture: int | None = None) -> None:
+        with self.attempt():
+            self.apply(edit, gesture)
 
     def set(self, **fields: Any) -> None:
         self.edit(lambda scene: change(scene, **fields))
 
-    @property
-    def work(self) -> Work:
-        return Work(self.scene, self.lesson, self.step, self.own.scene if self.own else None, self.draft)
+    def undo(self) -> None:
+        with self.changing():
+            self.history.undo()
+
+    def redo(self) -> None:
+        with self.changing():
+            self.history.redo()
+
+    def edit_draft(self, edit: Callable[[Draft], Draft]) -> None:
+        with self.attempt(), self.changing():
+            self.draft = edit(self.draft)
+
+    def start_draft(self) -> None:
+        with self.changing(is_edit=False):
+            self.draft = Draft()
 
     def restore(self, work: Work) -> None:
         """Take up where the browser's stored copy left off."""
-        if work.lesson is not None:
-            _scene_at(work.lesson, work.step)
-        self.history, self.lesson, self.step, self.draft = (History(work.scene), work.lesson, work.step, work.draft)
-        self.own = None if work.lesson is None and work.own is None else History(work.own or edits.opening_scene())
+        with self.changing(is_edit=False):
+            self.stage, self.draft = Stage(History(work.before or work.scene)), Draft(work.draft, work.caption)
+            self._show(work)
 
     def open(self, work: Work) -> None:
-        """Show a link or a file. Points that the visitor made are set aside, as they are for a lesson."""
+        """Show a link, a file or a piece of recent work. A lesson in it becomes the one being written."""
+        with self.changing(is_edit=False):
+            if isinstance(work.lesson, Lesson) and work.draft == BLANK_LESSON:
+                work = structs.replace(work, draft=work.lesson)
+            if draft_piece(work):
+                self.draft = Draft(work.draft, work.caption)
+            self._show(work)
+
+    def _show(self, work: Work) -> None:
+        before = self.stage.before or self.history
         if work.lesson is None:
-            if self.lesson is not None:
-                self.leave()
-            if self.own is None and saved.is_listed(self.scene.data):
-                self.own, self.history = self.history, History(work.scene)
+            self.stage = Stage(before.copy())
             self.history.do(work.scene)
-            return
-        self.give(work.lesson, work.step)
-        self.history = History(work.scene)
-        if isinstance(work.lesson, Lesson):
-            self.draft = self.draft or work.lesson
+        else:
+            lessons.step_of(work.lesson, work.step)
+            self.stage = Stage(History(work.scene), work.lesson, work.step, before)
+        self.keeper.keep_all(work)
+        self.message = ""
 
-    def give(self, lesson: int | Lesson, step: int = 0) -> None:
-        scene = _scene_at(lesson, step)
-        if self.lesson is None:
-            self.adopt()
-            self.own = self.history
-        self.history, self.lesson, self.step, self.message = History(scene), lesson, step, ""
+    def start_lesson(self, lesson: str | Lesson, step: int = 0) -> None:
+        with self.attempt(), self.changing(is_edit=False):
+            scene = lessons.step_of(lesson, step).scene
+            self.stage, self.message = Stage(History(scene), lesson, step, self.stage.before or self.history), ""
 
-    def turn(self, by: int) -> None:
+    def turn_page(self, by: int) -> None:
         """Move through the lesson, and past its ends into the built-in lessons on either side."""
         if self.lesson is None:
             return
-        step = self.step + by
-        if 0 <= step < len(steps_of(self.lesson)):
-            self.give(self.lesson, step)
-        elif isinstance(self.lesson, int) and 1 <= self.lesson + by <= len(lessons.titles()):
-            self.give(self.lesson + by, 0 if by > 0 else len(steps_of(self.lesson + by)) - 1)
+        if 0 <= self.step + by < len(lessons.steps_of(self.lesson)):
+            self.start_lesson(self.lesson, self.step + by)
+        elif name := lessons.neighbour_of(self.lesson, by):
+            self.start_lesson(name, 0 if by > 0 else len(lessons.steps_of(name)) - 1)
 
-    def adopt(self) -> None:
-        """Make the scene on show the visitor's own. What was set aside is then one Undo away."""
-        scene = self.scene
-        self.leave()
-        self.history.do(scene)
+    def leave_lesson(self) -> None:
+        self.go_to(Stage(self.stage.before or self.history))
 
-    def leave(self) -> None:
-        self.history, self.own, self.lesson, self.step = self.own or self.history, None, None, 0
+    def go_to(self, stage: Stage) -> None:
+        with self.changing(is_edit=False):
+            self.stage = stage.copy()
 
-    def collect(self, title: str, caption: str) -> None:
-        steps = (*(self.draft.steps if self.draft else ()), Step(caption, self.scene))
-        with self.attempt():
-            if len(steps) > saved.MAX_STEPS:
-                raise ValueError(f"A lesson can have up to {saved.MAX_STEPS} steps.")
-            saved.check_size(tuple({step.scene.data for step in steps}))
-            self.draft = Lesson(title, steps)
+    def show_recent_work(self) -> None:
+        self.recent_work_requests += 1
 
-    def rename(self, title: str) -> None:
-        self.draft = self.draft and structs.replace(self.draft, title=title)
+    def forget(self, key: str | None) -> None:
+        """Take a forgotten piece, or all of them, off the screen too, lest it be kept again."""
 
-    def discard(self, step: int) -> None:
-        if self.draft:
-            steps = self.draft.steps[:step] + self.draft.steps[step + 1 :]
-            self.draft = structs.replace(self.draft, steps=steps) if steps else None
+        def is_forgotten(piece: Work | None) -> bool:
+            return key is None or (piece is not None and key_of(piece) == key)
 
-
-def steps_of(lesson: int | Lesson) -> Sequence[lessons.Page | Step]:
-    return lessons.pages(lesson) if isinstance(lesson, int) else lesson.steps
-
-
-def _scene_at(lesson: int | Lesson, step: int) -> Scene:
-    steps = steps_of(lesson)
-    if step >= len(steps):
-        raise ValueError(f"That lesson has no step {step + 1}.")
-    return steps[step].scene
+        with self.lock:
+            work = self.work
+            if is_forgotten(draft_piece(work)):
+                self.draft = Draft()
+                if isinstance(self.lesson, Lesson):
+                    self.stage = Stage(self.stage.before or self.history)
+            if is_forgotten(scene_piece(work)) or is_forgotten(scene_piece(Work(work.before or work.scene))):
+                self.stage = Stage()
+            self.keeper.follow(self.work, is_edit=False)
+            self.keeper.waiting = [version for version in self.keeper.waiting if not is_forgotten(version.piece)]

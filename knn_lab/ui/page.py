@@ -1,26 +1,20 @@
-"""Setting the page up, and finding this visitor's lab."""
-
-from pathlib import Path
+"""Setting the page up, and keeping the server to itself."""
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 
-from knn_lab.ui.channel import Channel
-from knn_lab.ui.lab import Lab
+from knn_lab.scene.saved import MAX_FILE_BYTES
+from knn_lab.ui.routes import STATIC
 
-STATIC = Path(__file__).with_name("static")
 _STYLE = "".join(path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("*.css")))
 
-# To vet a connection from an unknown origin, Streamlit would ask a public service for this machine's address.
+# To print its address, or to vet an unknown origin, Streamlit would ask a public service for this machine's.
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+# Starlette would pass any upload over 1 MB through a temporary file.
+MultiPartParser.spool_max_size = 2 * MAX_FILE_BYTES
 
 
-def open_lab() -> Lab:
+def set_up() -> None:
     st.set_page_config("KNN Lab", str(STATIC / "icon.svg"), layout="wide", initial_sidebar_state=280)
     st.html(f"<style>{_STYLE}</style>")
-    if "channel" not in st.session_state:
-        st.session_state.channel = Channel(Lab(), st.query_params.to_dict())
-    channel: Channel = st.session_state.channel
-    if channel.client and st.query_params:
-        st.query_params.clear()  # A link is opened once; after that, a reload keeps the edits.
-    return channel.lab

@@ -8,11 +8,11 @@ from msgspec import structs
 from knn_lab import lessons
 from knn_lab.data.generators import Recipe
 from knn_lab.scene.scene import metrics_for
-from knn_lab.ui import controls, data_controls, sharing
+from knn_lab.ui import controls, data_controls, lesson_maker, sharing
 from knn_lab.ui.invitation import invitation
 from knn_lab.ui.lab import Lab
 
-_ON_THE_CANVAS = {"data", "k", "query", "view", "hidden", "step", "pinned"}
+_ON_THE_CANVAS = {"data", "k", "query", "view", "hidden", "step", "pinned", "test_rows", "starved_rows"}
 
 
 def outline(lab: Lab) -> object:
@@ -35,17 +35,17 @@ def outline(lab: Lab) -> object:
 def show(lab: Lab) -> None:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="masthead"):
         st.title("KNN Lab", anchor=False)
-        titles = [f"{number} · {title}" for number, title in enumerate(lessons.titles(), start=1)]
-        give = lambda: lab.give(titles.index(st.session_state.lessons) + 1)  # noqa: E731
-        st.menu_button("Lessons", titles, key="lessons", on_click=give)
+        names = {f"{lessons.number_of(name)} · {title}": name for name, title in lessons.titles().items()}
+        start = lambda: lab.start_lesson(names[st.session_state.lessons])  # noqa: E731
+        st.menu_button("Lessons", list(names), key="lessons", on_click=start)
         if st.button("Share"):
             sharing.share(lab)
     invitation()
-    if isinstance(lab.lesson, int):
-        if names := lessons.pages(lab.lesson)[lab.step].source.controls:
+    if isinstance(lab.lesson, str):
+        if wanted := lessons.pages(lab.lesson)[lab.step].source.controls:
             with st.container(key="for-this-step"):
                 st.caption("For this step")
-                for name in names:
+                for name in wanted:
                     controls.FOR_LESSONS[name](lab)
     else:
         _everything(lab)
@@ -67,7 +67,7 @@ def _everything(lab: Lab) -> None:
         "Map": [controls.regions, controls.mark_ties, controls.truth, controls.line] * on_map,
         "Evaluate": [controls.split, controls.curves, controls.axes, controls.scores],
         "Break it": [controls.stresses] * on_map,
-        "Make a lesson": [sharing.own_lesson],
+        "Make a lesson": [lesson_maker.show],
     }
     with st.container(key="sections", gap=None):
         for title, contents in sections.items():

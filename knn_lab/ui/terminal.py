@@ -1,13 +1,38 @@
 """What the terminal says when the lab starts."""
 
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from ipaddress import IPv4Address
 
 import segno
+import streamlit as st
+from streamlit import cli_util
+from streamlit.web.server.server_util import get_url
 
 from knn_lab.ui import network
+from knn_lab.ui.command import CLASSROOM_ADDRESS
 
 # Two spaces on a fixed white or black. segno's own drawing uses the terminal's colours, so a light theme inverts it.
 _WHITE, _BLACK, _RESET = "\033[48;5;231m  ", "\033[48;5;16m  ", "\033[0m"
+
+
+@asynccontextmanager
+async def welcome(app: st.App) -> AsyncIterator[None]:
+    """Prints the lab's address and opens it. For an `st.App`, Streamlit would open no browser."""
+    if address := os.environ.get(CLASSROOM_ADDRESS):
+        announce_classroom(get_url(address), IPv4Address(address))
+    url = get_url(_own_host())
+    print(f"\nKNN Lab is running. Your URL: {url}\n", flush=True)
+    if not st.get_option("server.headless"):
+        cli_util.open_browser(url)
+    yield
+
+
+def _own_host() -> str:
+    """The browser keeps work by address, so a server that listens everywhere is opened where it always is."""
+    host = st.get_option("server.address")
+    return "127.0.0.1" if host in (None, "0.0.0.0", "::") else host
 
 
 def announce_classroom(url: str, address: IPv4Address) -> None:
@@ -17,7 +42,7 @@ def announce_classroom(url: str, address: IPv4Address) -> None:
     for other, adapter in network.own_addresses().items():
         if other != address and network.is_on_a_network(other):
             print(f"If the class is on the network of {adapter}, add --address {other}")
-    print(f"\n{qr_code(url)}\n", flush=True)
+    print(f"\n{qr_code(url)}")
 
 
 def qr_code(url: str) -> str:

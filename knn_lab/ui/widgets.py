@@ -63,11 +63,10 @@ def confirm(lab: Lab, label: str, edit: Callable[[Scene], Scene]) -> None:
     """A dialog's main button. The dialog stays open, with what was typed, if the edit is refused."""
     if st.button(label, type="primary"):
         try:
-            lab.history.do(edit(lab.scene))
+            lab.apply(edit)
         except ValueError as error:
             problem(error)
         else:
-            lab.message = ""
             st.rerun()
 
 

@@ -8,26 +8,38 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 export function watchControls(lab) {
   const { root, link } = lab;
   root.addEventListener("click", (event) => {
-    const button = event.target.closest("button");
-    const { gesture, tool, label, save, format } = button?.dataset ?? {};
+    const [button, dialog] = [event.target.closest("button"), event.target.closest("dialog")];
+    if (event.target === dialog || button?.matches(".knn-close")) return dialog.close();
+    if (lab.isClosing && event.detail > 0 && !dialog) return;
+    const { gesture, tool, label, save, format, opens } = button?.dataset ?? {};
     if (gesture) link.report(JSON.parse(gesture));
     else if (tool) lab.choose({ tool });
     else if (label) lab.choose({ label: Number(label) });
     else if (save) lab.save(save, format);
+    else if (opens) lab.openDialog(opens);
+    else if (button?.id === "knn-notice-close") lab.tell("");
     else if (button?.id === "knn-present") lab.togglePresenting();
     else if (button?.id === "knn-controls") document.body.classList.toggle("knn-with-controls");
   });
   lab.find(".knn-chips").addEventListener("input", (event) => lab.choose({ value: event.target.valueAsNumber }));
-  lab.find(".knn-fields").addEventListener("change", ({ target }) => {
-    if (target.value !== "") link.report({ type: "type", feature: Number(target.name), value: target.valueAsNumber });
-    else lab.drawSoon();
-  });
 
+  // A typed number counts at once, so a box never shows one value while the vote uses another.
   const [box, slider] = root.querySelectorAll(".knn-k input");
   let stroke;
-  box.addEventListener("change", () => lab.setK(Math.round(box.valueAsNumber) || lab.k));
+  lab.find(".knn-fields").addEventListener("input", ({ target }) => {
+    const typed = { type: "type", feature: Number(target.name), value: target.valueAsNumber };
+    if (target.value !== "") link.report({ ...typed, stroke: (stroke ??= lab.newStroke()) });
+  });
+  box.addEventListener("input", () => box.validity.valid && lab.setK(box.valueAsNumber, (stroke ??= lab.newStroke())));
+  for (const type of ["change", "focusout"]) {
+    lab.find(".knn-side").addEventListener(type, ({ target }) => {
+      [stroke, target.shownValue] = [undefined, undefined];
+      lab.drawSoon();
+    });
+  }
   slider.addEventListener("input", () => lab.setK(Math.round(lab.parts.state.most ** slider.valueAsNumber), (stroke ??= lab.newStroke())));
-  slider.addEventListener("change", () => (stroke = undefined));
+  // A browser moves the slider under a finger before it knows that the finger is scrolling.
+  slider.addEventListener("pointercancel", () => stroke && link.report({ type: "takeback", stroke }));
   slider.addEventListener("keydown", (event) => {
     if (!ARROWS[event.key]) return;
     event.preventDefault();
@@ -49,7 +61,11 @@ function onMap(lab, event) {
 }
 
 function anywhere(lab, event) {
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  // On a layout without Latin letters, a key stands for the letter in its place on a US keyboard.
+  const isForeign = /^(?!\p{Script=Latin})\p{L}$/u.test(event.key);
+  const inPlace = { BracketLeft: "[", BracketRight: "]" }[event.code] ?? event.code.replace("Key", "");
+  const typed = isForeign ? inPlace : event.key;
+  const key = typed.length === 1 ? typed.toLowerCase() : typed;
   const press = (button) => () => lab.link.report({ type: "press", button });
   const zoom = (factor) => () => zoomAt(lab, lab.plane.size.map((side) => side / 2), factor);
   // AltGr, which some keyboards need for brackets, arrives as Ctrl and Alt.
@@ -67,9 +83,9 @@ function anywhere(lab, event) {
     "=": zoom(0.8),
     "-": zoom(1.25),
     0: press("fit"),
-    Escape: lab.isLarge && !lab.find("#knn-shortcuts:popover-open") && (() => lab.togglePresenting()),
+    Escape: lab.isLarge && (() => lab.togglePresenting()),
     p: () => lab.togglePresenting(),
-    "?": () => lab.find("#knn-shortcuts").togglePopover(),
+    "?": () => lab.openDialog("shortcuts"),
   }[key];
 }
 
@@ -79,11 +95,13 @@ export function watchKeys(lab) {
   // Captured, so that a clicker turns the page even while one of Streamlit's sliders has the focus.
   document.addEventListener("keydown", (event) => {
     cameByTab ||= event.key === "Tab";
-    if (!lab.parts.state || document.querySelector("[role=dialog], :popover-open:not(#knn-shortcuts)")) return;
+    if (event.key === "?" && lab.find("#knn-shortcuts").open) return lab.find("#knn-shortcuts").close();
+    if (!lab.parts.state || document.querySelector("[role=dialog], dialog[open]")) return;
     // A dropdown keeps the focus after a choice by mouse, but nobody is typing in it.
     const isIdleList = !cameByTab && event.target.matches?.("[role=combobox][aria-expanded=false]");
     const isTyping = !isIdleList && event.target.closest?.("textarea, input:not([type=range], [type=checkbox])");
-    if (isTyping && !event.key.startsWith("Page")) return;
+    const isLabsUndo = (event.ctrlKey || event.metaKey) && lab.root.contains(event.target);
+    if (isTyping && !isLabsUndo && !event.key.startsWith("Page")) return;
     if (event.target === lab.plane.element && onMap(lab, event)) return event.preventDefault();
     const act = anywhere(lab, event);
     if (!act) return;

@@ -1,26 +1,17 @@
-// The browser's end of the channel: number each gesture, keep one batch in flight, resend until acknowledged.
+// The browser's end of the channel: number each gesture, keep one batch in flight, resend after a break.
 
-import { randomName } from "./store.js";
-
-const RESEND_MS = 700;
 const REST_MS = 140;
 
 export class Link {
-  client = randomName();
   log = []; // [number, gesture] for all that the stored copy lacks, so that a new server can catch up
   count = 0;
   sent = 0;
   acknowledged = 0;
   seen = 0;
-  attempt = 0;
   lastInput = 0;
 
   constructor(store, screen, onReport) {
     Object.assign(this, { store, screen, onReport });
-    // A restarted server ignores a fragment until the whole page has run, which Streamlit does not always ask for.
-    const app = document.querySelector("[data-testid=stApp]");
-    const wake = () => app.dataset.testConnectionState === "CONNECTED" && document.querySelector(".st-key-wake button")?.click();
-    new MutationObserver(wake).observe(app, { attributeFilter: ["data-test-connection-state"] });
   }
 
   // With `merge`, an unsent gesture of the same kind and stroke gives way to this one.
@@ -36,30 +27,40 @@ export class Link {
     this.flush();
   }
 
-  resume(log) {
-    [this.log, this.count] = [log, log.at(-1)?.[0] ?? 0];
+  // Takes up the gestures that the last page left unanswered. Their numbers go on from the stored copy's.
+  resume(log, upTo) {
+    [this.log, this.count] = [log, log.at(-1)?.[0] ?? upTo];
   }
 
   forget(upTo) {
     this.log = this.log.filter(([number]) => number > upTo);
   }
 
-  // Says whether the frame is news, and meant for this page.
-  accept(frame) {
-    if (frame.session !== this.session) {
-      Object.assign(this, { session: frame.session, isGreeted: false, seen: 0, acknowledged: 0 });
-      this.log.push([++this.count, { type: "resize" }]);
-      this.send();
+  // A session that this page has not met starts from the stored copy.
+  async connect(session, transmit) {
+    let greeting = {};
+    if (session !== this.session) {
+      const { upTo, isAbandoned, ...stored } = await this.store.offer();
+      if (isAbandoned) this.log = [];
+      [greeting, this.seen, this.acknowledged] = [stored, 0, upTo];
     }
-    if (frame.client !== this.client || frame.serial <= this.seen) return false;
-    Object.assign(this, { isGreeted: true, seen: frame.serial, acknowledged: frame.acknowledged, isPending: frame.pending });
+    [this.offeredTo, this.transmit] = [session, transmit];
+    this.log.push([++this.count, { type: "resize" }]);
+    this.send(greeting);
+  }
+
+  disconnect() {
+    this.transmit = null;
+  }
+
+  accept(frame) {
+    Object.assign(this, { session: frame.session, seen: frame.serial, acknowledged: frame.acknowledged, isPending: frame.pending });
     this.restAt = Math.max(this.lastInput + REST_MS, performance.now() + frame.pause * 1000);
     this.flush();
-    return true;
   }
 
   flush() {
-    if (!this.isGreeted || this.acknowledged < this.sent) return;
+    if (!this.transmit || this.acknowledged < this.sent) return;
     clearTimeout(this.timer);
     if (this.count > this.acknowledged) this.send();
     else if (this.isPending) {
@@ -67,13 +68,9 @@ export class Link {
     }
   }
 
-  send(wait = RESEND_MS) {
-    const { session, client, seen } = this;
+  send(greeting = {}) {
     const gestures = this.log.filter(([number]) => number > this.acknowledged);
-    const stored = this.isGreeted ? null : this.store.text;
     this.sent = this.count;
-    this.setState("batch", { session, client, seen, gestures, stored, screen: this.screen(), attempt: ++this.attempt });
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.send(Math.min(wait * 1.5, 3000)), wait + (stored?.length ?? 0) / 5000);
+    this.transmit({ session: this.offeredTo, seen: this.seen, gestures, screen: this.screen(), ...greeting });
   }
 }

@@ -5,10 +5,15 @@ import { watchControls, watchKeys } from "./inputs.js";
 import { Link } from "./link.js";
 import { CONFIG, Plane, decode } from "./plane.js";
 import { watchChart, watchMap, watchPad } from "./pointer.js";
+import { watchClosing } from "./presses.js";
+import { RecentWork } from "./recent.js";
 import { SHELL, TOOLS } from "./shell.js";
 import { Store } from "./store.js";
 
-class Canvas {
+const NOTICE_MS = 8000;
+
+// A host gives it a place for `root`, connects `link` once it is `ready`, and passes frames to `receive`.
+export class Canvas {
   parts = {};
   shown = {};
   tool = "draw";
@@ -20,15 +25,15 @@ class Canvas {
     this.root = Object.assign(document.createElement("div"), { className: "knn-lab", innerHTML: SHELL });
     this.plane = new Plane(this.find(".knn-map"));
     this.twin = new Plane(this.find(".knn-twin"));
-    this.store = new Store(() => {
-      this.warning = "This browser cannot keep your work. Save a scene file under Share.";
-      this.drawSoon();
-    });
+    this.store = new Store((...notice) => this.tell(...notice));
     this.link = new Link(this.store, () => this.reportedScreen ?? this.screen(), () => (this.plane.element.dataset.idle = false));
-    // Gestures that the server has not yet answered survive a reload too.
+    this.recentWork = new RecentWork(this, this.find("#knn-recent"));
+    this.ready = this.store.ready.then(() => this.resume());
+    // Gestures that are not yet in the stored copy survive a reload too.
     addEventListener("pagehide", () => this.store.leave(this.link.log));
-    this.store.ready.then(() => this.link.resume(this.store.unanswered));
+    addEventListener("pageshow", ({ persisted }) => persisted && this.store.stay());
     document.head.append(Object.assign(document.createElement("script"), { src: plotlyUrl, onload: () => this.drawSoon() }));
+    watchClosing(this);
     watchMap(this);
     watchChart(this, this.find(".knn-chart"));
     watchPad(this, this.find(".knn-board"));
@@ -38,6 +43,34 @@ class Canvas {
     for (const selector of [".knn-map", ".knn-chart"]) resizes.observe(this.find(selector));
     // A change of theme shows only in the CSS variables, and so in a transition of the colour.
     this.root.addEventListener("transitionend", (event) => event.target === this.root && this.drawSoon());
+  }
+
+  resume() {
+    const { link, store } = this;
+    link.resume(store.unanswered, store.tab.upTo);
+    for (const [key, form] of store.inherited.splice(0)) link.report({ type: "keep", key, form });
+    // A link is opened once. After that, a reload keeps the edits.
+    const address = new URL(location.href);
+    const [scene, lesson] = ["scene", "lesson"].map((name) => address.searchParams.get(name));
+    if (scene === null && lesson === null) return;
+    link.report({ type: "visit", scene, lesson });
+    for (const name of ["scene", "lesson"]) address.searchParams.delete(name);
+    history.replaceState(history.state, "", address);
+  }
+
+  // News of the browser's storage. A warning stays until it is dismissed.
+  tell(text, isWarning = false) {
+    const notice = this.find(".knn-notice");
+    if (text && !isWarning && !notice.hidden && notice.classList.contains("knn-warning")) return;
+    [notice.firstElementChild.textContent, notice.hidden] = [text, !text];
+    notice.classList.toggle("knn-warning", isWarning);
+    clearTimeout(this.noticeTimer);
+    if (text && !isWarning) this.noticeTimer = setTimeout(() => this.tell(""), NOTICE_MS);
+  }
+
+  openDialog(name) {
+    if (name === "recent") this.recentWork.show();
+    else this.find(`#knn-${name}`).showModal();
   }
 
   find(selector) {
@@ -57,17 +90,21 @@ class Canvas {
   }
 
   receive(frame) {
-    if (!this.link.accept(frame)) return;
+    this.link.accept(frame);
+    this.store.keep(frame.updates).then(() => {
+      if (frame.is_stored) this.link.forget(frame.acknowledged);
+      this.storedFrame = frame;
+      this.drawIdle();
+    });
     const decoded = Promise.all([...(frame.parts.map_images ?? []), ...(frame.parts.twin_images ?? [])].map(decode));
-    this.queue = Promise.all([this.queue, decoded]).then(() => this.take(frame));
+    this.queue = Promise.all([this.queue, decoded]).then(() => this.take(frame)).catch(console.error);
   }
 
   take(frame) {
     Object.assign(this.parts, frame.parts);
     this.frame = frame;
-    const { saved_head, saved_tail, state, box } = this.parts;
-    if (frame.parts.saved_head || frame.parts.saved_tail) this.store.keep(saved_head + saved_tail);
-    this.link.forget(frame.stored);
+    const { state, box } = this.parts;
+    if (frame.parts.recent_work_requests) this.openDialog("recent");
     if (state && !this.awaits(({ name }) => name === "k")) this.k = state.k;
     if (box && !this.awaits(({ type }) => type === "view")) this.plane.box = box;
     this.drawSoon();
@@ -88,7 +125,7 @@ class Canvas {
     k = Math.max(k, 1);
     if (k !== this.k) this.link.report({ type: "set", name: "k", value: k, stroke }, Boolean(stroke));
     this.k = k;
-    this.drawK(true);
+    this.drawK();
   }
 
   nudgeK(by) {
@@ -122,7 +159,7 @@ class Canvas {
     const paper_bgcolor = getComputedStyle(this.root).backgroundColor;
     const size = { width: layout.width, height: layout.height, scale: format === "png" ? 2 : 1 };
     Plotly.downloadImage({ data, layout: { ...layout, paper_bgcolor } }, { format, filename: `knn-${what}`, ...size });
-    this.find("#knn-saves").hidePopover();
+    this.find("#knn-saves").close();
   }
 
   drawSoon() {
@@ -156,7 +193,16 @@ class Canvas {
     for (const name of ["undo", "redo"]) this.find(`#knn-${name}`).setAttribute("aria-disabled", !parts.history[name]);
     for (const button of root.querySelectorAll("[data-save]")) button.disabled = !parts[button.dataset.save];
     Object.assign(this.find("progress"), { hidden: frame.progress >= 1, value: frame.progress });
-    Object.assign(plane.element.dataset, { points, frame: frame.serial, idle: frame.acknowledged >= link.count && !frame.pending });
+    Object.assign(plane.element.dataset, { points, frame: frame.serial });
+    this.drawnFrame = frame;
+    this.drawIdle();
+  }
+
+  // Whether every gesture is answered, drawn and stored.
+  drawIdle() {
+    const frame = this.drawnFrame;
+    const isCurrent = frame === this.storedFrame && frame.acknowledged >= this.link.count;
+    this.plane.element.dataset.idle = isCurrent && !frame.pending && !frame.is_host_behind;
   }
 
   drawText() {
@@ -180,7 +226,7 @@ class Canvas {
     chips.forEach((chip, label) => chip.setAttribute("aria-pressed", label === this.label));
     for (const button of this.root.querySelectorAll("[data-tool]")) button.setAttribute("aria-pressed", button.dataset.tool === this.tool);
     this.plane.element.dataset.using = this.tool;
-    const hint = this.warning ?? (this.parts.state?.board === "map" ? TOOLS[this.tool][2] : "");
+    const hint = this.parts.state?.board === "map" ? TOOLS[this.tool][2] : "";
     if (this.find(".knn-hint").textContent !== hint) this.find(".knn-hint").textContent = hint;
     const slider = this.find(".knn-value input");
     if (!slider) return;
@@ -188,9 +234,9 @@ class Canvas {
     this.find(".knn-value output").textContent = `Draw with value ${Number(slider.valueAsNumber.toPrecision(4))}`;
   }
 
-  drawK(isOwnChange = false) {
+  drawK() {
     const [box, slider] = this.root.querySelectorAll(".knn-k input");
-    if (isOwnChange || box.shownK !== this.k) box.value = box.shownK = this.k;
+    showNumber(box, this.k);
     slider.setAttribute("aria-valuetext", this.k);
     // Logarithmic, so that small values are easy to hit.
     if (!slider.matches(":active")) slider.value = Math.log(this.k) / Math.log(Math.max(this.parts.state.most, 2));
@@ -202,15 +248,13 @@ class Canvas {
     if (names !== this.shown.fields) {
       this.shown.fields = names;
       holder.replaceChildren(...(fields.length ? ["Query"] : []), ...fields.map(({ feature, name }) => {
-        const label = Object.assign(document.createElement("label"), { title: name, innerHTML: `<span></span><input type="number" step="any">` });
+        const label = Object.assign(document.createElement("label"), { title: name, innerHTML: `<span></span><input type="number" step="any" required>` });
         [label.firstChild.textContent, label.lastChild.name] = [name, feature];
         return label;
       }));
     }
-    holder.querySelectorAll("input").forEach((input, i) => {
-      const isBeingTyped = input === document.activeElement && input.shownValue === fields[i].value;
-      if (!isBeingTyped && !this.awaits(({ type }) => type === "type")) input.value = input.shownValue = fields[i].value;
-    });
+    if (this.awaits(({ type }) => type === "type")) return;
+    holder.querySelectorAll("input").forEach((input, i) => showNumber(input, fields[i].value));
   }
 
   drawChart(name) {
@@ -223,16 +267,9 @@ class Canvas {
   }
 }
 
-// Streamlit may remount the component, so the canvas lives here and is attached again.
-let canvas;
-
-export async function show({ parentElement, data, setStateValue }, plotlyUrl) {
-  canvas ??= new Canvas(plotlyUrl);
-  if (canvas.root.parentElement !== parentElement && parentElement.isConnected) {
-    parentElement.append(canvas.root);
-    canvas.drawSoon();
-  }
-  canvas.link.setState = setStateValue;
-  await canvas.store.ready;
-  canvas.receive(data);
+// What is half typed stays, until the value changes or the box is left.
+function showNumber(box, value) {
+  const isHalfTyped = box === document.activeElement && !box.validity.valid && box.shownValue === value;
+  if (box.valueAsNumber !== value && !isHalfTyped) box.value = value;
+  box.shownValue = value;
 }

@@ -54,6 +54,11 @@ export class Plane {
     return x >= l && x <= l + width && y >= t && y <= t + height;
   }
 
+  nearestInside(pixel) {
+    const corner = [this.margin.l, this.margin.t];
+    return pixel.map((value, side) => Math.min(Math.max(value, corner[side] + 1), corner[side] + this.size[side] - 1));
+  }
+
   // Digits finer than a tenth of a pixel would only lengthen links.
   placeOf([x, y]) {
     const [{ l, t }, grain] = [this.margin, this.grain];

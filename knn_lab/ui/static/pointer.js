@@ -1,14 +1,16 @@
 // Mouse, pen and touch on the map, reported as gestures in the map's units.
 
+import { apart, watchPresses } from "./presses.js";
+
 const RADIUS = { draw: 9, query: 9, spray: 34, erase: 16, relabel: 16, pan: 9 };
 const QUERY_RADIUS = 14;
-const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+const HOLD_MS = 200;
 const place = (element, [x, y]) => (element.style.translate = `${x}px ${y}px`);
 
 export function zoomAt(lab, pixel, factor) {
   const [[x, y], [left, right, bottom, top]] = [lab.plane.placeOf(pixel), lab.plane.box];
   const box = [x + (left - x) * factor, x + (right - x) * factor, y + (bottom - y) * factor, y + (top - y) * factor];
-  const isUsable = (low, high) => high - low > Math.max(Math.abs(low) * 1e-9, 1e-90) && high - low < 1e90;
+  const isUsable = (low, high) => high - low > Math.max(Math.abs(low) * 1e-13, 1e-90) && high - low < 1e90;
   if (isUsable(box[0], box[1]) && isUsable(box[2], box[3])) lab.look(box);
 }
 
@@ -20,13 +22,13 @@ function pan(lab, from, to) {
 
 export function touch(lab, type, at, radius, more = {}) {
   const reach = lab.plane.grain.map((size) => size * radius * lab.plane.zoom);
-  return { type, at, reach, target: lab.target, ...more };
+  return { type, at, reach, box: lab.plane.box, target: lab.target, ...more };
 }
 
-// What one press does: `move` on each movement once it is a drag, and `click` if it never becomes one.
-function begin(lab, event, start) {
+// What one press on the map does. See presses.js.
+function begin(lab, event, start, stroke) {
   const { plane, link } = lab;
-  const stroke = lab.newStroke();
+  if (!plane.figure || !plane.isInside(start)) return null;
   const tool = event.button === 1 ? "pan" : lab.tool;
   const finger = event.pointerType === "touch" ? 1.7 : 1;
   const radius = RADIUS[tool] * finger;
@@ -37,7 +39,8 @@ function begin(lab, event, start) {
     Object.assign(ghost.dataset, { kind, stroke });
     place(ghost, pixel);
   };
-  const moveQuery = (pixel) => {
+  const moveQuery = (to) => {
+    const pixel = plane.nearestInside(to);
     carry("query", pixel);
     plane.isQueryHeld = true;
     report("query", pixel, {}, true);
@@ -47,13 +50,13 @@ function begin(lab, event, start) {
   if (tool === "query") return { move: moveQuery, click: () => report("query", start, { is_click: true }) };
   if (tool !== "draw") {
     let last = start;
-    report(tool, start);
     const spacing = radius / (tool === "spray" ? 4 : 2);
     return {
+      down: () => report(tool, start),
       move(pixel) {
         for (let far; (far = apart(pixel, last)) >= spacing; ) {
           last = last.map((value, side) => value + ((pixel[side] - value) * spacing) / far);
-          report(tool, last);
+          if (plane.isInside(last)) report(tool, last);
         }
       },
     };
@@ -65,11 +68,13 @@ function begin(lab, event, start) {
     return { click, move: (pixel) => moveQuery(held(query)(pixel)) };
   }
   let at = plane.pointNear(start, radius * plane.zoom);
-  // A hand that slips while clicking on empty space still meant to add a point.
-  if (!at) return { click, end: click };
-  const follow = held(plane.pixelAt(at));
+  if (!at) return { click };
+  const grip = held(plane.pixelAt(at));
+  const follow = (pixel) => plane.nearestInside(grip(pixel));
   return {
     click,
+    // On a crowded map nearly every swipe starts on a point, so a finger rests on one before moving it up or down.
+    scrolls: (isSideways, age) => !isSideways && age < HOLD_MS && lab.root.offsetHeight > innerHeight,
     move(pixel) {
       const to = plane.placeOf(follow(pixel));
       carry("point", follow(pixel));
@@ -83,18 +88,10 @@ export function watchMap(lab) {
   const { plane } = lab;
   const { element } = plane;
   const brush = element.querySelector(".knn-brush");
-  const fingers = new Map();
-  let press = null;
-
-  element.addEventListener("pointerdown", (event) => {
-    const start = plane.pixelOf(event);
-    // A click that closes a popover is not meant for the map.
-    if (document.querySelector("[data-testid=stPopoverButton][aria-expanded=true], .knn-popover:popover-open")) return;
-    if (event.button > 1 || !plane.figure || !plane.isInside(start)) return;
-    element.setPointerCapture(event.pointerId);
-    fingers.set(event.pointerId, start);
-    press = fingers.size > 1 ? null : { start, last: start, ...begin(lab, event, start) };
-    lab.isHolding = true;
+  watchPresses(lab, element, (...press) => begin(lab, ...press), (before, pixel, other) => {
+    const middle = (finger) => finger.map((value, side) => (value + other[side]) / 2);
+    pan(lab, middle(before), middle(pixel));
+    zoomAt(lab, middle(pixel), Math.max(apart(before, other), 1) / Math.max(apart(pixel, other), 1));
   });
   // Focus is for the keyboard: after a click, the arrow keys should still turn a lesson's pages.
   element.addEventListener("mousedown", (event) => {
@@ -105,32 +102,11 @@ export function watchMap(lab) {
     const pixel = plane.pixelOf(event);
     brush.style.setProperty("--radius", `${RADIUS[lab.tool] * plane.zoom}px`);
     place(brush, pixel);
-    if (!fingers.has(event.pointerId)) {
-      const query = plane.queryPlace && plane.pixelAt(plane.queryPlace);
-      const isOver = query && (apart(query, pixel) <= QUERY_RADIUS * plane.zoom || plane.pointNear(pixel, RADIUS.draw));
-      element.classList.toggle("knn-over-marker", Boolean(isOver));
-      return;
-    }
-    const before = fingers.get(event.pointerId);
-    fingers.set(event.pointerId, pixel);
-    if (fingers.size === 2) {
-      const other = [...fingers].find(([id]) => id !== event.pointerId)[1];
-      const middle = (finger) => finger.map((value, side) => (value + other[side]) / 2);
-      pan(lab, middle(before), middle(pixel));
-      zoomAt(lab, middle(pixel), Math.max(apart(before, other), 1) / Math.max(apart(pixel, other), 1));
-    } else if (press && (press.isDrag ||= apart(pixel, press.start) > (event.pointerType === "touch" ? 8 : 3))) {
-      press.move?.(pixel, press.last);
-      press.last = pixel;
-    }
+    if (lab.isHolding) return;
+    const query = plane.queryPlace && plane.pixelAt(plane.queryPlace);
+    const isOver = query && (apart(query, pixel) <= QUERY_RADIUS * plane.zoom || plane.pointNear(pixel, RADIUS.draw));
+    element.classList.toggle("knn-over-marker", Boolean(isOver));
   });
-  const release = (event) => {
-    if (!fingers.delete(event.pointerId)) return;
-    if (press && event.type === "pointerup") (press.isDrag ? press.end : press.click)?.();
-    [press, lab.isHolding] = [null, false];
-    lab.drawSoon();
-  };
-  element.addEventListener("pointerup", release);
-  element.addEventListener("pointercancel", release);
   element.addEventListener("wheel", (event) => {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 5 : 1);
@@ -138,43 +114,31 @@ export function watchMap(lab) {
   }, { passive: false });
 }
 
-// Calls what `start` returns, for the press itself and for each movement until it ends.
-function watchStrokes(element, start) {
-  element.addEventListener("pointerdown", (event) => {
-    const follow = event.button === 0 && start(event);
-    if (!follow) return;
-    element.setPointerCapture(event.pointerId);
-    element.onpointermove = follow;
-    element.onlostpointercapture = () => (element.onpointermove = null);
-    follow(event);
-  });
-}
-
 export function watchChart(lab, chart) {
-  watchStrokes(chart, () => {
+  watchPresses(lab, chart, (event, start, stroke) => {
     const { meta, margin, xaxis } = lab.parts.chart?.layout ?? {};
-    const stroke = lab.newStroke();
-    return meta && ((event) => {
-      const { left, width } = chart.getBoundingClientRect();
-      const share = (event.clientX - left - margin.l) / (width - margin.l - margin.r);
+    const move = ([x]) => {
+      const share = (x - margin.l) / (chart.clientWidth - margin.l - margin.r);
       const k = 10 ** (meta.power * (xaxis.range[0] + share * (xaxis.range[1] - xaxis.range[0])));
       lab.setK(Math.min(Math.round(k), meta.last), stroke);
-    });
+    };
+    return meta && event.button === 0 && { down: () => move(start), move, scrolls: (isSideways) => !isSideways };
   });
 }
 
 export function watchPad(lab, board) {
-  watchStrokes(board, (down) => {
-    const pad = down.target.closest(".knn-pad")?.getBoundingClientRect();
-    const stroke = lab.newStroke();
+  watchPresses(lab, board, (event, start, stroke) => {
+    const pad = event.target.closest(".knn-pad")?.getBoundingClientRect();
+    const corner = board.getBoundingClientRect();
     let last = null;
-    return pad && ((event) => {
-      const to = [(event.clientX - pad.left) / pad.width, (event.clientY - pad.top) / pad.height];
+    const move = ([x, y]) => {
+      const to = [(x + corner.left - pad.left) / pad.width, (y + corner.top - pad.top) / pad.height];
       const [from, dabs] = last ? [last, Math.floor(apart(last, to) * 24)] : [to, 1];
       for (let dab = 1; dab <= dabs; dab++) {
         last = from.map((value, side) => value + ((to[side] - value) * dab) / dabs);
         lab.link.report({ type: "paint", at: last, rubbing: lab.tool === "erase", stroke });
       }
-    });
+    };
+    return pad && event.button === 0 && { down: () => move(start), move };
   });
 }

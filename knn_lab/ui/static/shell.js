@@ -48,6 +48,12 @@ const plots = `<div class="knn-layers"></div><div class="knn-axes"></div><canvas
 const saver = (what) => ["png", "svg"].map((format) =>
   `<button type="button" data-save="${what}" data-format="${format}">${what === "map" ? "Map" : "Chart"} as ${format.toUpperCase()}</button>`);
 
+const dialog = (name, title, content) => `
+<dialog id="knn-${name}" aria-label="${title}"><div class="knn-dialog">
+  <header><h2>${title}</h2><button type="button" class="knn-close" aria-label="Close">×</button></header>${content}
+</div></dialog>`;
+const shortcut = ([keys, what]) => `<tr><th scope="row">${keys}</th><td>${what}</td></tr>`;
+
 export const SHELL = `
 <section class="knn-lesson" data-part="lesson" aria-label="Lesson" aria-live="polite"></section>
 <div class="knn-main">
@@ -55,10 +61,10 @@ export const SHELL = `
     <div class="knn-tools" role="group" aria-label="Tool">${Object.entries(TOOLS).map(tool).join("")}</div>
     <div class="knn-actions">
       ${press("undo", "Undo")}${press("redo", "Redo")}${press("fit", "Fit the points")}${press("clear", "Clear")}
-      ${action("save", "Save a figure", 'popovertarget="knn-saves"')}
+      ${action("save", "Save a figure", 'data-opens="saves"')}
       ${action("controls", "Show or hide the controls", "")}
       ${action("present", "Presentation mode", 'aria-pressed="false"')}
-      ${action("help", "Shortcuts", 'popovertarget="knn-shortcuts"')}
+      ${action("help", "Shortcuts", 'data-opens="shortcuts"')}
     </div>
   </div>
   <div class="knn-chips" data-part="chips" role="group" aria-label="What to draw"></div>
@@ -71,6 +77,10 @@ export const SHELL = `
     <div class="knn-twin knn-plane" role="img" aria-label="Map under the pinned settings">${plots}</div>
     <div class="knn-board" data-part="board" tabindex="0" role="group" aria-label="The query and its neighbours"></div>
     <div class="knn-message" data-part="message" role="alert"></div>
+    <div class="knn-notice" role="status" hidden>
+      <span></span><button type="button" data-opens="recent">Show</button>
+      <button type="button" id="knn-notice-close" aria-label="Dismiss">×</button>
+    </div>
   </div>
   <div class="knn-foot">
     <p class="knn-note" data-part="note"></p><p class="knn-note knn-hint"></p>
@@ -79,7 +89,7 @@ export const SHELL = `
 </div>
 <div class="knn-side">
   <div class="knn-k">
-    <label>k <input type="number" min="1" step="1" aria-label="k"></label>
+    <label>k <input type="number" min="1" step="1" required aria-label="k"></label>
     <input type="range" min="0" max="1" step="any" aria-label="k, the number of neighbours">
   </div>
   <div class="knn-fields" role="group" aria-label="Query"></div>
@@ -91,8 +101,6 @@ export const SHELL = `
   <div data-part="chart"></div>
   <div class="knn-chart" role="img" aria-label="Chart of the score. Click it to set k."></div>
 </div>
-<div id="knn-saves" class="knn-popover" popover>${[...saver("map"), ...saver("chart")].join("")}</div>
-<div id="knn-shortcuts" class="knn-popover" popover>
-  <h2>Shortcuts</h2>
-  <table>${SHORTCUTS.map(([keys, what]) => `<tr><th scope="row">${keys}</th><td>${what}</td></tr>`).join("")}</table>
-</div>`;
+${dialog("saves", "Save a figure", `<div class="knn-savers">${[...saver("map"), ...saver("chart")].join("")}</div>`)}
+${dialog("shortcuts", "Shortcuts", `<table>${SHORTCUTS.map(shortcut).join("")}</table>`)}
+${dialog("recent", "Recent work", `<ul></ul><footer><p class="knn-note"></p><button type="button" id="knn-forget-all">Forget all</button></footer>`)}`;

@@ -1,0 +1,116 @@
+"""The lab's own routes: the canvas's scripts, and the socket that carries its gestures and frames."""
+
+import asyncio
+import gzip
+import hashlib
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+import numpy as np
+import streamlit as st
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from knn_lab.ui.channel import Batch
+from knn_lab.ui.visits import Visit, visit_for
+
+STATIC = Path(__file__).with_name("static")
+_PLOTLY = distribution("plotly")
+_SCRIPTS = {path.name: path.read_bytes() for path in sorted(STATIC.glob("*.js"))}
+# The folder's name changes with any of its files, so a browser can keep them for good.
+FOLDER = "knn-lab/" + hashlib.sha256(b"".join([*_SCRIPTS.values(), _PLOTLY.version.encode()])).hexdigest()[:12]
+
+
+@cache
+def _script(name: str, is_zipped: bool) -> bytes:
+    content = _SCRIPTS.get(name) or Path(str(_PLOTLY.locate_file(f"plotly/package_data/{name}"))).read_bytes()
+    return gzip.compress(content, 3) if is_zipped else content
+
+
+def _serve_script(request: Request) -> Response:
+    name, is_zipped = request.path_params["name"], "gzip" in request.headers.get("accept-encoding", "")
+    if name not in (*_SCRIPTS, "plotly.min.js"):
+        return Response(status_code=404)
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    if is_zipped:
+        headers["Content-Encoding"] = "gzip"
+    return Response(_script(name, is_zipped), headers=headers, media_type="text/javascript")
+
+
+def _is_from_the_lab(socket: WebSocket) -> bool:
+    """Another site's page may not open the socket, unless Streamlit's own settings name that site."""
+    origin = socket.headers.get("origin")
+    if origin is None or origin in st.get_option("server.corsAllowedOrigins") or not st.get_option("server.enableCORS"):
+        return True
+    hosts = socket.headers.get("host"), socket.headers.get("x-forwarded-host"), st.get_option("browser.serverAddress")
+    with suppress(ValueError):
+        return urlsplit(origin).hostname in [urlsplit(f"//{host}").hostname for host in hosts if host]
+    return False
+
+
+def _plain(value: Any) -> Any:
+    """Html and NumPy's numbers, as the types that they stand for."""
+    return value.item() if isinstance(value, np.generic) else "".join(value)
+
+
+class _Conversation:
+    """One connection. Its frames arrive in order or not at all, so each holds only what the last one lacked."""
+
+    def __init__(self, socket: WebSocket, visit: Visit) -> None:
+        self._socket, self._visit = socket, visit
+        self._sent: int | None = None
+        self._turn = asyncio.Lock()
+
+    async def answer(self, message: str | None = None) -> None:
+        async with self._turn:
+            if frame := await run_in_threadpool(self._frame, message):
+                await self._socket.send_text(frame)
+
+    def _frame(self, message: str | None) -> str | None:
+        channel = self._visit.channel
+        if message is not None:
+            batch = msgspec.json.decode(message, type=Batch)
+            channel.receive(batch)
+            self._sent = self._sent or batch.seen
+        if self._sent is None or (frame := channel.frame(self._sent)) is None:
+            return None
+        self._sent, frame["is_host_behind"] = frame["serial"], self._visit.is_sidebar_stale
+        return msgspec.json.encode(frame, enc_hook=_plain).decode()
+
+
+async def _converse(socket: WebSocket) -> None:
+    """The browser sends its token, is told the session's name, and then sends batches of gestures."""
+    if not _is_from_the_lab(socket):
+        await socket.close()
+        return
+    await socket.accept()
+    with suppress(WebSocketDisconnect):
+        try:
+            visit = visit_for((await socket.receive_text())[:64])
+            conversation, loop = _Conversation(socket, visit), asyncio.get_running_loop()
+            visit.in_sidebar = None  # Streamlit's connection may have dropped too, and its session with it.
+            redraw = visit.redraw = lambda: asyncio.run_coroutine_threadsafe(conversation.answer(), loop)
+            try:
+                await socket.send_json({"session": visit.channel.session})
+                async for message in socket.iter_text():
+                    await conversation.answer(message)
+            finally:
+                if visit.redraw is redraw:
+                    visit.redraw = None
+        except (msgspec.MsgspecError, KeyError):  # Starlette raises the latter for a message that is not text.
+            await socket.close(1003)
+
+
+# They answer under any prefix, so server.baseUrlPath, a proxy's path and /index.html need no setting.
+ROUTES = [
+    WebSocketRoute("/{prefix:path}knn-lab/{version}/channel", _converse),
+    Route("/{prefix:path}" + FOLDER + "/{name}", _serve_script),
+]

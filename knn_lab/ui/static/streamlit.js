@@ -1,0 +1,50 @@
+// The canvas's host in a Streamlit page: it gives the canvas a place and a socket, and keeps the sidebar in step.
+
+import { Canvas } from "./main.js";
+
+const RECONNECT_MS = 400;
+const CALL_AGAIN_MS = 1000;
+const beside = (name) => new URL(name, import.meta.url).href;
+
+// Streamlit may remount the component, so these outlive it.
+let canvas, token, setStateValue, calling;
+let calls = 0;
+
+function connect() {
+  const socket = new WebSocket(beside("channel").replace(/^http/, "ws"));
+  socket.onopen = () => socket.send(token);
+  socket.onclose = () => {
+    canvas.link.disconnect();
+    setTimeout(connect, RECONNECT_MS);
+  };
+  socket.onmessage = ({ data }) => {
+    const message = JSON.parse(data);
+    if (!message.serial) return canvas.link.connect(message.session, (batch) => socket.send(JSON.stringify(batch)));
+    keepSidebarInStep(message.is_host_behind);
+    canvas.receive(message);
+  };
+}
+
+// A change of the component's state makes Streamlit run the page. It drops one while it is reconnecting.
+function keepSidebarInStep(isBehind) {
+  if (isBehind && calling) return;
+  clearInterval(calling);
+  calling = null;
+  if (!isBehind) return;
+  const call = () => setStateValue("call", { token, number: ++calls });
+  call();
+  calling = setInterval(call, CALL_AGAIN_MS);
+}
+
+export function show(component) {
+  setStateValue = component.setStateValue;
+  if (!canvas) {
+    token = component.data;
+    canvas = new Canvas(beside("plotly.min.js"));
+    canvas.ready.then(connect);
+  }
+  if (canvas.root.parentElement !== component.parentElement && component.parentElement.isConnected) {
+    component.parentElement.append(canvas.root);
+    canvas.drawSoon();
+  }
+}

@@ -1,0 +1,88 @@
+"""What the browser is told to store: its tab's own work, and the pieces for Recent work.
+
+A form travels as its head and its data's fingerprints. The browser holds the data of its tab's
+latest form, so only other data is sent along.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from knn_lab.data.bundled import BUNDLED
+from knn_lab.data.dataset import Bundled, Own
+from knn_lab.figures.thumbnail import thumbnail
+from knn_lab.figures.words import counted
+from knn_lab.scene import saved, sources
+from knn_lab.scene.work import Lesson, Work
+from knn_lab.ui.keeper import Version, has_drawn_digit, key_of, pieces_of
+from knn_lab.ui.lab import Lab
+
+AT_ONCE = 20_000  # New data with more numbers than this waits until the hand rests.
+
+
+class Storage:
+    def __init__(self, lab: Lab, held: Iterable[str] = ()) -> None:
+        """`held` are the fingerprints of the data that the lab was restored from."""
+        self._lab, self._held = lab, set(held)
+        self._stored = lab.work
+        self._is_told = False
+
+    @property
+    def is_behind(self) -> bool:
+        keeper = self._lab.keeper
+        return not self._is_told or bool(keeper.waiting or keeper.taken_over) or self._lab.work != self._stored
+
+    @property
+    def should_wait(self) -> bool:
+        """Large data is being edited, and would be written out again for every stroke."""
+        old = saved.datasets_in(self._stored)
+        new = [data for data in saved.datasets_in(self._lab.work) if data not in old]
+        is_edit = all(any(data.origin is earlier.origin for earlier in old) for data in new)
+        return is_edit and sources.numbers_in(new) > AT_ONCE
+
+    def update(self) -> dict[str, Any]:
+        """All that the browser's copy lacks."""
+        work, keeper = self._lab.work, self._lab.keeper
+        versions = keeper.waiting
+        pieces = [_record(version) for version in versions]
+        tab = _form(work) | {"pieces": [key_of(piece) for piece in pieces_of(work)]}
+        forms = [work, *(version.piece for version in versions)]
+        named = {sources.fingerprint(data): data for form in forms for data in saved.datasets_in(form)}
+        data = {key: sources.write(one) for key, one in named.items() if key not in self._held}
+        update = {"tab": tab, "is_change": work != self._stored, "pieces": pieces, "data": data}
+        update["taken_over"], keeper.taken_over, keeper.waiting = keeper.taken_over, [], []
+        self._stored, self._held, self._is_told = work, set(tab["data"]), True
+        return update
+
+
+def _form(work: Work) -> dict[str, Any]:
+    return {"head": saved.write_head(work), "data": [sources.fingerprint(data) for data in saved.datasets_in(work)]}
+
+
+def _record(version: Version) -> dict[str, Any]:
+    piece = version.piece
+    name, detail = _described(piece)
+    return _form(piece) | {
+        "key": key_of(piece),
+        "replaces": version.earlier and key_of(version.earlier),
+        "name": name,
+        "detail": detail,
+        "picture": thumbnail(piece.scene),
+        "is_lesson": bool(piece.lesson),
+        "has_left": version.has_left,
+    }
+
+
+def _described(piece: Work) -> tuple[str, str]:
+    if isinstance(piece.lesson, Lesson):
+        return piece.lesson.title or "Lesson", f"Lesson, {counted(len(piece.lesson.steps), 'step')}"
+    if piece.caption:
+        return piece.draft.title or "Lesson", "Lesson, with a caption begun"
+    data = piece.scene.data
+    if has_drawn_digit(piece.scene):
+        return "Drawn digit", "8 × 8 pixels"
+    name = "Drawing"
+    if isinstance(data.origin, Own):
+        name = data.origin.title
+    elif isinstance(data.origin, Bundled):
+        name = f"{BUNDLED[data.origin.name].title}, edited"
+    return name, counted(len(data.y), "point")
