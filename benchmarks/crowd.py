@@ -1,19 +1,19 @@
-"""Sixty visitors on one server, over loopback. Each speaks Streamlit's protocol as a browser does."""
+"""Sixty visitors on one server, over loopback. Each speaks the canvas's protocol, and has no sidebar."""
 
 import asyncio
 import json
 import random
+import secrets
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from benchmarks.timing import Rows, ms
 from knn_lab.scene import saved
+from knn_lab.ui.routes import FOLDER
 from tests.browser import Server
 from tests.scenes import generated
 
@@ -23,9 +23,9 @@ EDITS = 10_000
 
 class Visitor:
     async def join(self, server: Server, stored: str) -> "Visitor":
-        self.socket = await connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", max_size=None, proxy=None)
-        self.count, self.fragment, self.frame = 0, "", {"serial": 0}
-        await self._rerun(None)
+        self.socket = await connect(f"ws://127.0.0.1:{server.port}/{FOLDER}/channel", max_size=None, proxy=None)
+        await self.socket.send(secrets.token_hex(16))
+        self.count, self.frame = 0, json.loads(await self.socket.recv()) | {"serial": 0}
         await self.do({"type": "resize"}, stored=stored)
         return self
 
@@ -33,28 +33,15 @@ class Visitor:
         """Seconds from sending a gesture to having its picture."""
         self.count += 1
         started = perf_counter()
-        batch = {"session": self.frame["session"], "client": "load", "seen": self.frame["serial"]}
-        await self._rerun(batch | {"screen": {"width": 614, "height": 610}, "gestures": [(self.count, gesture)]} | more)
+        batch = {"session": self.frame["session"], "seen": self.frame["serial"], "gestures": [(self.count, gesture)]}
+        await self.socket.send(json.dumps(batch | {"screen": {"width": 614, "height": 610}} | more))
+        self.frame = json.loads(await asyncio.wait_for(self.socket.recv(), 60))
         return perf_counter() - started
 
     async def edit(self) -> float:
         """Moves a point, so that the data keeps its size and memory has no reason to grow."""
         at, to = ([round(random.uniform(-4, 4), 3) for _ in "xy"] for _ in range(2))
         return await self.do({"type": "move", "at": at, "to": to, "reach": [9, 9], "stroke": self.count})
-
-    async def _rerun(self, batch: dict[str, Any] | None) -> None:
-        message = BackMsg()
-        message.rerun_script.fragment_id = self.fragment
-        if batch:
-            message.rerun_script.widget_states.widgets.add(id=self.widget, json_value=json.dumps({"batch": batch}))
-        await self.socket.send(message.SerializeToString())
-        while True:
-            reply = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 60))
-            if (canvas := reply.delta.new_element.bidi_component).id:
-                self.widget, self.fragment = canvas.id, reply.delta.fragment_id
-                self.frame = json.loads(canvas.json or canvas.mixed.json)
-                if self.frame["acknowledged"] == self.count:
-                    return
 
 
 async def _paced(visitors: list[Visitor], rounds: int) -> str:
