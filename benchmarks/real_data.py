@@ -23,9 +23,10 @@ from benchmarks.timing import Rows, ms, seconds
 from knn_lab import KNNClassifier, KNNRegressor, leave_one_out, read_table
 from knn_lab.data.dataset import Own, labelled
 from knn_lab.data.tables import write_csv
-from knn_lab.scene import curves, edits, saved
+from knn_lab.scene import edits, saved
 from knn_lab.scene.scene import change
-from knn_lab.scene.study import Study
+from knn_lab.study import curves
+from knn_lab.study.study import Study
 from tests.browser import Lab, Server, launch
 from tests.scenes import generated
 

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from knn_lab.core.tiles import UNDECIDED, Tiles, Tiling
 from knn_lab.figures.style import colour, rgb
 from knn_lab.scene.edits import opening_scene
-from knn_lab.scene.study import Study
+from knn_lab.study.study import Study
 from tests.browser import ROOT, Lab, Server, launch
 
 DOCS = ROOT / "docs"

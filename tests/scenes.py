@@ -12,9 +12,9 @@ from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
 from knn_lab.scene import edits, saved
 from knn_lab.scene.scene import change
-from knn_lab.scene.study import Study
-from knn_lab.ui.channel import Batch, Channel
-from knn_lab.ui.lab import Lab
+from knn_lab.study.study import Study
+from knn_lab.visitor.channel import Batch, Channel
+from knn_lab.visitor.lab import Lab
 
 
 def drawn(points, query=(0, 0), **fields):

@@ -21,10 +21,11 @@ from knn_lab.data.generators import SHAPES
 from knn_lab.figures import style, walkthrough
 from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
-from knn_lab.scene import curves, edits, experiments
-from knn_lab.scene.jobs import Memo
+from knn_lab.scene import edits
 from knn_lab.scene.scene import Curve, Lens, change, metrics_for
-from knn_lab.scene.study import Study
+from knn_lab.study import curves, experiments
+from knn_lab.study.jobs import Memo
+from knn_lab.study.study import Study
 from tests.scenes import bundled, drawn, generated, own
 
 ROWS = 30

@@ -12,8 +12,8 @@ from knn_lab.data.dataset import build, from_bit_strings
 from knn_lab.data.generators import Recipe
 from knn_lab.scene import edits, saved
 from knn_lab.scene.work import Lesson, Step, Work
-from knn_lab.ui import channel
-from knn_lab.ui.draft import Draft
+from knn_lab.visitor import channel
+from knn_lab.visitor.draft import Draft
 from tests.scenes import Shelves, Visitor, bundled, drawn, generated, uploaded
 from tests.test_saved import FORMAT_1
 

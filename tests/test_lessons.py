@@ -11,8 +11,8 @@ from knn_lab import KNNClassifier, KNNRegressor, leave_one_out, lessons
 from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
 from knn_lab.lessons.facts import KINDS, compute
-from knn_lab.scene import curves
-from knn_lab.scene.study import Study
+from knn_lab.study import curves
+from knn_lab.study.study import Study
 from knn_lab.ui.controls import FOR_LESSONS
 
 

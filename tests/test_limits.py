@@ -10,8 +10,9 @@ from knn_lab import KNNClassifier
 from knn_lab.data.dataset import Own, labelled
 from knn_lab.data.generators import MAX_SIZE
 from knn_lab.data.tables import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS
-from knn_lab.scene import edits, saved, sources, study, work
+from knn_lab.scene import edits, saved, sources, work
 from knn_lab.scene.scene import change
+from knn_lab.study import study
 from tests.browser import ROOT
 from tests.scenes import Visitor, generated
 

@@ -71,7 +71,7 @@ def test_an_upload_enters_no_link_unasked(app):
     assert not has_link()
 
 
-LAYERS = ["core", "data", "scene", "figures", "lessons", "ui"]
+LAYERS = ["core", "data", "scene", "study", "figures", "lessons", "visitor", "ui"]
 
 
 @pytest.mark.parametrize("layer", LAYERS[:-1])
@@ -81,6 +81,6 @@ def test_imports_run_one_way(layer):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 imported |= {f"{getattr(node, 'module', '')}.{alias.name}".strip(".") for alias in node.names}
-    forbidden = ("streamlit", *(f"knn_lab.{higher}" for higher in LAYERS[LAYERS.index(layer) + 1 :]))
+    forbidden = ("streamlit", "starlette", *(f"knn_lab.{higher}" for higher in LAYERS[LAYERS.index(layer) + 1 :]))
     assert imported
     assert not [name for name in imported if name.startswith(forbidden)]

@@ -21,9 +21,10 @@ from knn_lab.figures.map import MAX_MARKERS, Map
 from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
 from knn_lab.figures.walkthrough import source
-from knn_lab.scene import curves, edits, experiments, rasters
+from knn_lab.scene import edits
 from knn_lab.scene.scene import change
-from knn_lab.scene.study import Study
+from knn_lab.study import curves, experiments, rasters
+from knn_lab.study.study import Study
 from tests.scenes import bundled, drawn, finished, generated, own, uploaded
 
 

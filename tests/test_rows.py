@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from knn_lab.data.dataset import Dataset, Own
 from knn_lab.scene import edits
 from knn_lab.scene.scene import change
-from knn_lab.scene.study import Study
+from knn_lab.study.study import Study
 from tests.scenes import bundled, drawn, generated, uploaded
 
 GAPS = "a,b,class\n1.5,2,P\n,3,P\n2.5,1,Q\n4,,Q\n7,7,Q\n"

@@ -8,9 +8,10 @@ from knn_lab.core.condensing import condense
 from knn_lab.figures import charts, panels
 from knn_lab.figures.map import Map
 from knn_lab.figures.style import Screen
-from knn_lab.scene import curves, edits, experiments, jobs
+from knn_lab.scene import edits
 from knn_lab.scene.scene import change
-from knn_lab.scene.study import Study
+from knn_lab.study import curves, experiments, jobs
+from knn_lab.study.study import Study
 from tests.scenes import drawn, finished, generated, own
 
 SMALL = Screen(200, 200)

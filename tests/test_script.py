@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from knn_lab.core import steps
-from knn_lab.scene import curves, replay, takeaway
 from knn_lab.scene.scene import change, metrics_for
-from knn_lab.scene.study import Study
+from knn_lab.study import curves, replay, takeaway
+from knn_lab.study.study import Study
 from tests.scenes import bundled, drawn, generated, uploaded
 
 

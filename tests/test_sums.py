@@ -16,9 +16,9 @@ from knn_lab.core.steps import SAME_DISTANCE, Weights
 from knn_lab.figures import charts, digits, panels, words
 from knn_lab.figures.style import Screen
 from knn_lab.figures.walkthrough import walkthrough
-from knn_lab.scene import experiments
 from knn_lab.scene.scene import change, metrics_for
-from knn_lab.scene.study import Study
+from knn_lab.study import experiments
+from knn_lab.study.study import Study
 from tests.scenes import drawn, finished, generated, own, uploaded
 
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?(?:e[+-]\d+)?"

@@ -6,7 +6,7 @@ from knn_lab.core.steps import Array
 from knn_lab.figures.markup import Html, button, join, note, table, tag
 from knn_lab.figures.panels import target
 from knn_lab.figures.sums import MAX_LISTED, Written
-from knn_lab.scene.study import Study
+from knn_lab.study.study import Study
 
 MAX_POSITIONS = 100
 MAX_IMAGES = 15

@@ -9,8 +9,8 @@ from knn_lab.core.steps import Array
 from knn_lab.figures import digits, style, sums, words
 from knn_lab.figures.markup import Html, button, join, note, setting, tag
 from knn_lab.figures.style import Figure, Screen, Trace
-from knn_lab.scene import curves, experiments
-from knn_lab.scene.study import Study
+from knn_lab.study import curves, experiments
+from knn_lab.study.study import Study
 
 SERIES = {  # name, dash, and the colour's number (or the theme's ink)
     "loo": ("Leave-one-out", "solid", None),

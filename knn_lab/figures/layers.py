@@ -10,8 +10,8 @@ from PIL import Image
 from knn_lab.core.steps import Array
 from knn_lab.data.generators import Population
 from knn_lab.figures.style import Figure, Screen, colour, rgb, value_colours
-from knn_lab.scene.rasters import Grid, Raster
 from knn_lab.scene.scene import Box
+from knn_lab.study.rasters import Grid, Raster
 
 SHADES = 20
 

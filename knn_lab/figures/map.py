@@ -10,9 +10,9 @@ from knn_lab.core.steps import Array
 from knn_lab.data.generators import REACH, Values
 from knn_lab.figures import layers, style, words
 from knn_lab.figures.style import Figure, Screen, Trace
-from knn_lab.scene import curves, experiments, rasters
-from knn_lab.scene.rasters import Grid
-from knn_lab.scene.study import Study
+from knn_lab.study import curves, experiments, rasters
+from knn_lab.study.rasters import Grid
+from knn_lab.study.study import Study
 
 T = TypeVar("T")
 

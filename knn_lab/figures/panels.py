@@ -11,8 +11,8 @@ from knn_lab.figures.map import MAX_MARKERS, Map
 from knn_lab.figures.markup import Html, button, class_name, join, note, setting, table, tag
 from knn_lab.figures.query import MAX_SPOKES
 from knn_lab.figures.sums import MAX_LISTED, Written, value_digits
-from knn_lab.scene import curves, experiments
-from knn_lab.scene.study import Study, Verdict
+from knn_lab.study import curves, experiments
+from knn_lab.study.study import Study, Verdict
 
 MAX_BARS = 8
 

@@ -8,8 +8,8 @@ from knn_lab.figures.markup import Html, join, tag
 from knn_lab.figures.query import overlay
 from knn_lab.figures.style import SHAPES, Figure, Screen
 from knn_lab.figures.walkthrough import walkthrough
-from knn_lab.scene import experiments
-from knn_lab.scene.study import Study
+from knn_lab.study import experiments
+from knn_lab.study.study import Study
 
 
 def picture(study: Study, screen: Screen) -> dict[str, Any]:

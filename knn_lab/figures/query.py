@@ -8,7 +8,7 @@ from knn_lab.core.steps import Array
 from knn_lab.figures import style
 from knn_lab.figures.map import Map
 from knn_lab.figures.style import Trace
-from knn_lab.scene.study import Study, Verdict
+from knn_lab.study.study import Study, Verdict
 
 MAX_SPOKES = 300
 NUMBERED = 20

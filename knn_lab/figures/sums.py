@@ -5,8 +5,8 @@ import numpy as np
 from knn_lab.core import steps
 from knn_lab.core.steps import Array
 from knn_lab.figures.digits import EXACT, USUAL, all_rounded, number, rounded, to_check, to_show_spread, to_tell_apart
-from knn_lab.scene.experiments import Decomposition
-from knn_lab.scene.study import Study, Verdict
+from knn_lab.study.experiments import Decomposition
+from knn_lab.study.study import Study, Verdict
 
 MAX_LISTED = 20  # neighbours
 MAX_TERMS = 8

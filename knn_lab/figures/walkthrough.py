@@ -10,7 +10,7 @@ from knn_lab.figures import panels, words
 from knn_lab.figures.digits import number, to_tell_apart
 from knn_lab.figures.markup import Html, button, join, note, setting, tag
 from knn_lab.figures.sums import Written, abridged
-from knn_lab.scene.study import Study, Verdict
+from knn_lab.study.study import Study, Verdict
 
 TITLES = ("Measure", "Rank", "Keep k", "Vote")
 EXAMPLES = 3

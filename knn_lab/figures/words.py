@@ -9,7 +9,7 @@ from knn_lab.core.steps import Array, Metric
 from knn_lab.figures.digits import EXACT, number
 from knn_lab.figures.sums import Written
 from knn_lab.scene.scene import Settings
-from knn_lab.scene.study import Study, Verdict
+from knn_lab.study.study import Study, Verdict
 
 METRICS = {metric: metric.capitalize() for metric in get_args(Metric)}
 SCALES = {"none": "None", "standard": "Standard", "minmax": "Min-max", "whiten": "Whitened"}

@@ -8,10 +8,10 @@ import numpy as np
 from knn_lab.core import evaluation
 from knn_lab.core.steps import Array
 from knn_lab.figures import charts, digits, sums
-from knn_lab.scene import curves, experiments
-from knn_lab.scene.jobs import Memo
 from knn_lab.scene.scene import Scene
-from knn_lab.scene.study import Study, Verdict
+from knn_lab.study import curves, experiments
+from knn_lab.study.jobs import Memo
+from knn_lab.study.study import Study, Verdict
 
 
 class Fact(NamedTuple):

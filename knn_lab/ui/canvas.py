@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import streamlit as st
 
 from knn_lab.ui import sidebar
-from knn_lab.ui.lab import Lab
 from knn_lab.ui.routes import FOLDER
 from knn_lab.ui.visits import visit_for
+from knn_lab.visitor.lab import Lab
 
 _LOADER = f"""
 const folder = location.origin + location.pathname.replace(/\\/?$/, "/{FOLDER}/");

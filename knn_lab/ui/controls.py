@@ -7,8 +7,8 @@ import streamlit as st
 from knn_lab.figures import words
 from knn_lab.scene.scene import Lens, metrics_for, why_not
 from knn_lab.ui import data_controls
-from knn_lab.ui.lab import Lab
 from knn_lab.ui.widgets import choice, field, mirror, segments, select, slider, toggle
+from knn_lab.visitor.lab import Lab
 
 LENSES: dict[Lens, str] = {
     "none": "Off",

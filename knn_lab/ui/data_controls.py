@@ -13,8 +13,8 @@ from knn_lab.data.dataset import Bundled, Origin, Own, build
 from knn_lab.data.generators import SHAPES, Recipe, Values
 from knn_lab.scene import edits
 from knn_lab.ui import data_dialogs
-from knn_lab.ui.lab import Lab
 from knn_lab.ui.widgets import choice, mirror, stops, toggle
+from knn_lab.visitor.lab import Lab
 
 SIZES = [10, 20, 50, 100, 200, 300, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000, generators.MAX_SIZE]
 SOURCES = {

@@ -7,9 +7,9 @@ import streamlit as st
 from knn_lab.scene import saved
 from knn_lab.scene.work import MAX_CAPTION, MAX_TITLE, Step, Work
 from knn_lab.ui import sharing
-from knn_lab.ui.draft import Draft
-from knn_lab.ui.lab import Lab
 from knn_lab.ui.widgets import mirror
+from knn_lab.visitor.draft import Draft
+from knn_lab.visitor.lab import Lab
 
 
 def show(lab: Lab) -> None:

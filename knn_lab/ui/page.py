@@ -5,9 +5,9 @@ from starlette.formparsers import MultiPartParser
 from streamlit import net_util
 
 from knn_lab.scene.saved import MAX_FILE_BYTES
-from knn_lab.ui.routes import STATIC
+from knn_lab.ui.routes import STATIC, WEB_FILES
 
-_STYLE = "".join(path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("*.css")))
+_STYLE = "".join(path.read_text(encoding="utf-8") for path in WEB_FILES if path.suffix == ".css")
 
 # To print its address, or to vet an unknown origin, Streamlit would ask a public service for this machine's.
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]

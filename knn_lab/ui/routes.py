@@ -19,12 +19,13 @@ from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from knn_lab.ui.channel import Batch
 from knn_lab.ui.visits import Visit, visit_for
+from knn_lab.visitor.channel import Batch
 
 STATIC = Path(__file__).with_name("static")
+WEB_FILES = [*sorted((STATIC.parents[1] / "web").iterdir()), *sorted(STATIC.iterdir())]  # the canvas's, then its host's
 _PLOTLY = distribution("plotly")
-_SCRIPTS = {path.name: path.read_bytes() for path in sorted(STATIC.glob("*.js"))}
+_SCRIPTS = {path.name: path.read_bytes() for path in WEB_FILES if path.suffix == ".js"}
 # The folder's name changes with any of its files, so a browser can keep them for good.
 FOLDER = "knn-lab/" + hashlib.sha256(b"".join([*_SCRIPTS.values(), _PLOTLY.version.encode()])).hexdigest()[:12]
 

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from knn_lab.scene import saved, takeaway
-from knn_lab.scene.study import Study
+from knn_lab.scene import saved
 from knn_lab.scene.work import Work
+from knn_lab.study import takeaway
+from knn_lab.study.study import Study
 from knn_lab.ui.copy_box import copy_box
 from knn_lab.ui.invitation import public_address
-from knn_lab.ui.lab import Lab
 from knn_lab.ui.widgets import problem
+from knn_lab.visitor.lab import Lab
 
 
 def download(label: str, name: str, content: Callable[[], str | bytes], disabled: bool = False) -> None:

@@ -10,7 +10,7 @@ from knn_lab.data.generators import Recipe
 from knn_lab.scene.scene import metrics_for
 from knn_lab.ui import controls, data_controls, lesson_maker, sharing
 from knn_lab.ui.invitation import invitation
-from knn_lab.ui.lab import Lab
+from knn_lab.visitor.lab import Lab
 
 _ON_THE_CANVAS = {"data", "k", "query", "view", "hidden", "step", "pinned", "test_rows", "starved_rows"}
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from weakref import WeakValueDictionary
 
 from knn_lab.ui import sidebar
-from knn_lab.ui.channel import Channel
-from knn_lab.ui.lab import Lab
+from knn_lab.visitor.channel import Channel
+from knn_lab.visitor.lab import Lab
 
 
 class Visit:

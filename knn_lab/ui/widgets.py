@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from knn_lab.scene.scene import Scene
-from knn_lab.ui.lab import Lab
+from knn_lab.visitor.lab import Lab
 
 
 def mirror(name: str, value: Any, on_change: Callable[[Any], None], options: object = None) -> dict[str, Any]:

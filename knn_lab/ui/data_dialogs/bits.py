@@ -4,8 +4,8 @@ import streamlit as st
 
 from knn_lab.data.dataset import BITS, Dataset, Own, from_bit_strings
 from knn_lab.scene import edits
-from knn_lab.ui.lab import Lab
 from knn_lab.ui.widgets import confirm
+from knn_lab.visitor.lab import Lab
 
 SAMPLE = "10110010 A\n10110110 A\n10010010 A\n11110000 A\n01001101 B\n01101101 B\n01001111 B\n00001100 B"
 

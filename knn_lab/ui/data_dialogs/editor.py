@@ -13,8 +13,8 @@ from knn_lab.data.tables.numbers import decimal_evidence, parse_typed
 from knn_lab.data.tables.phrases import quoted
 from knn_lab.scene import edits
 from knn_lab.scene.scene import Scene
-from knn_lab.ui.lab import Lab
 from knn_lab.ui.widgets import confirm
+from knn_lab.visitor.lab import Lab
 
 MAX_CELLS = 200_000  # Shown at once. Each goes to the browser as text.
 

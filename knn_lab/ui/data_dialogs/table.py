@@ -10,8 +10,8 @@ from knn_lab.data.tables import Sheet, Table
 from knn_lab.figures.words import counted
 from knn_lab.scene import edits
 from knn_lab.scene.scene import Scene
-from knn_lab.ui.lab import Lab
 from knn_lab.ui.widgets import confirm, problem
+from knn_lab.visitor.lab import Lab
 
 AUTOMATIC = "Work it out"
 ENCODINGS = ["UTF-8", "UTF-16", "Windows-1252", "Windows-1250", "Windows-1251", "Mac Roman", "Shift JIS", "GBK"]

@@ -8,8 +8,8 @@ import numpy as np
 from knn_lab.core import evaluation
 from knn_lab.core.models import KNN, KNNClassifier
 from knn_lab.core.steps import Array
-from knn_lab.scene.jobs import PATIENCE, Slices, paced, part_of, seconds_per_query
-from knn_lab.scene.study import Study
+from knn_lab.study.jobs import PATIENCE, Slices, paced, part_of, seconds_per_query
+from knn_lab.study.study import Study
 
 FRESH_POINTS = 20_000
 WHOLE_CURVE = 500  # points

@@ -9,9 +9,9 @@ import numpy as np
 from knn_lab.core.grid import Plane
 from knn_lab.core.models import KNN
 from knn_lab.core.steps import Array
-from knn_lab.scene.jobs import AT_ONCE, PATIENCE, Slices, Stopwatch, paced, seconds_per_query
 from knn_lab.scene.scene import Box
-from knn_lab.scene.study import Study
+from knn_lab.study.jobs import AT_ONCE, PATIENCE, Slices, Stopwatch, paced, seconds_per_query
+from knn_lab.study.study import Study
 
 SLOW = 0.1  # seconds for a whole map
 Evaluate = Callable[[Array, Array], Array]  # xs, ys -> (layers, len(ys), len(xs))

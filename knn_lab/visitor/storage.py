@@ -13,8 +13,8 @@ from knn_lab.figures.thumbnail import thumbnail
 from knn_lab.figures.words import counted
 from knn_lab.scene import saved, sources
 from knn_lab.scene.work import Lesson, Work
-from knn_lab.ui.keeper import Version, has_drawn_digit, key_of, pieces_of
-from knn_lab.ui.lab import Lab
+from knn_lab.visitor.keeper import Version, has_drawn_digit, key_of, pieces_of
+from knn_lab.visitor.lab import Lab
 
 AT_ONCE = 20_000  # New data with more numbers than this waits until the hand rests.
 

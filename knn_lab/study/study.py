@@ -14,8 +14,8 @@ from knn_lab.core.models import KNN, KNNClassifier, KNNRegressor
 from knn_lab.core.steps import Array
 from knn_lab.data.generators import Population, Recipe
 from knn_lab.scene import sides
-from knn_lab.scene.jobs import Memo, Slices
 from knn_lab.scene.scene import Box, Lens, Scene, Settings, why_not
+from knn_lab.study.jobs import Memo, Slices
 
 MAX_CONDENSED = 20_000
 

@@ -11,12 +11,12 @@ from msgspec import structs
 from knn_lab import lessons
 from knn_lab.scene import edits, saved
 from knn_lab.scene.history import History
-from knn_lab.scene.jobs import Memo
 from knn_lab.scene.scene import Scene, change
-from knn_lab.scene.study import Study
 from knn_lab.scene.work import BLANK_LESSON, Lesson, Work
-from knn_lab.ui.draft import Draft
-from knn_lab.ui.keeper import Keeper, draft_piece, key_of, scene_piece
+from knn_lab.study.jobs import Memo
+from knn_lab.study.study import Study
+from knn_lab.visitor.draft import Draft
+from knn_lab.visitor.keeper import Keeper, draft_piece, key_of, scene_piece
 
 
 @dataclass

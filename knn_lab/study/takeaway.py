@@ -5,8 +5,8 @@ import numpy as np
 from knn_lab.core.steps import Array
 from knn_lab.data.dataset import Dataset
 from knn_lab.data.tables import write_csv
-from knn_lab.scene.script import script
-from knn_lab.scene.study import Study
+from knn_lab.study.script import script
+from knn_lab.study.study import Study
 
 __all__ = ["check_with_scikit_learn", "labels_of", "points_csv", "script"]
 
@@ -29,7 +29,7 @@ def points_csv(data: Dataset) -> str:
 
 def check_with_scikit_learn(study: Study) -> str:
     """Put the query, and places between random pairs of points, to both, and explain each difference."""
-    from knn_lab.scene import replay  # It imports scikit-learn, which is slow to load.
+    from knn_lab.study import replay  # It imports scikit-learn, which is slow to load.
 
     model = study.model
     count = int(np.clip(5e8 / model.points.size / (1 + model.k / 100), 20, CHECKED_QUERIES))

@@ -8,11 +8,11 @@ import numpy as np
 from knn_lab.core.models import KNN
 from knn_lab.core.steps import Array
 from knn_lab.data.generators import Values
-from knn_lab.scene import curves
-from knn_lab.scene.jobs import PATIENCE, Slices, part_of
-from knn_lab.scene.rasters import Grid, Raster, answer_slices, regions
 from knn_lab.scene.scene import MAX_NOISE_CELLS
-from knn_lab.scene.study import Study, condensing
+from knn_lab.study import curves
+from knn_lab.study.jobs import PATIENCE, Slices, part_of
+from knn_lab.study.rasters import Grid, Raster, answer_slices, regions
+from knn_lab.study.study import Study, condensing
 
 OVERLAID = 20
 RESAMPLES = 100

@@ -2,7 +2,7 @@
 
 from knn_lab import lessons
 from knn_lab.figures.markup import Html, button, join, tag
-from knn_lab.ui.lab import Lab
+from knn_lab.visitor.lab import Lab
 
 
 def press(label: str, name: str, works: bool = True, css: str = "") -> Html:

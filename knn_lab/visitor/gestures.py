@@ -10,10 +10,11 @@ from msgspec import Meta, Struct
 from knn_lab import lessons
 from knn_lab.core.inputs import LARGEST
 from knn_lab.core.steps import Array
-from knn_lab.scene import curves, edits, saved
+from knn_lab.scene import edits, saved
 from knn_lab.scene.edits import Place
 from knn_lab.scene.scene import Box, Index, Number, Scene, change
-from knn_lab.ui.lab import Lab
+from knn_lab.study import curves
+from knn_lab.visitor.lab import Lab
 
 Size = Annotated[float, Meta(gt=0, le=1e100)]
 RING = 1.7  # How much further than the pointer's reach a point's ring can lie.

@@ -17,12 +17,12 @@ from knn_lab.figures.markup import button, join, tag
 from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
 from knn_lab.scene import saved
-from knn_lab.scene.jobs import Memo
-from knn_lab.ui.banner import banner
-from knn_lab.ui.gestures import AnyGesture, Rest
-from knn_lab.ui.lab import Lab, Stage
-from knn_lab.ui.storage import Storage
-from knn_lab.ui.turns import TURN, pause_after
+from knn_lab.study.jobs import Memo
+from knn_lab.visitor.banner import banner
+from knn_lab.visitor.gestures import AnyGesture, Rest
+from knn_lab.visitor.lab import Lab, Stage
+from knn_lab.visitor.storage import Storage
+from knn_lab.visitor.turns import TURN, pause_after
 
 _LOG = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from knn_lab.core import scaling, steps
 from knn_lab.core.steps import Array
-from knn_lab.scene.study import Study
+from knn_lab.study.study import Study
 
 _SCRIPT = Template('''\
 """A KNN Lab scene. It prints the page's prediction and score, with scikit-learn's beside them.
@@ -55,7 +55,7 @@ main()
 
 def script(study: Study) -> str:
     """There must be a voter, and any condensing must have finished."""
-    from knn_lab.scene import replay  # It imports scikit-learn, which is slow to load.
+    from knn_lab.study import replay  # It imports scikit-learn, which is slow to load.
 
     scene, classes = study.scene, study.data.classes
     modules = {"The four steps": steps, "Scaling": scaling, "Running the steps, and scikit-learn": replay}

@@ -1,0 +1,1 @@
+"""What follows from a scene: its sample, model, verdict, curves and rasters, remembered and worked out in slices."""

@@ -1,0 +1,1 @@
+"""One visitor's lab, with no framework: gestures in, frames out."""
