@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.timing import Rows, beside, ms, seconds
 from knn_lab import KNNClassifier, decision_grid, leave_one_out
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 
 MAPS = [  # points, k, classes, layout, p, weights
     (100, 1, 2, "overlapping", 2, "uniform"),

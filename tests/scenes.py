@@ -8,11 +8,12 @@ import numpy as np
 from knn_lab import read_table
 from knn_lab.data.dataset import Bundled, Own, build, from_table, labelled
 from knn_lab.data.generators import Recipe
-from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
 from knn_lab.scene import edits, saved
 from knn_lab.scene.scene import change
+from knn_lab.study.memo import Memo
 from knn_lab.study.study import Study
+from knn_lab.views import picture, view_of
 from knn_lab.visitor.channel import Batch, Channel
 from knn_lab.visitor.lab import Lab
 
@@ -41,15 +42,11 @@ def own(X, y, **fields):
     return change(edits.scene_of(data), **fields)
 
 
-def finished(scene, screen=None):
-    """The study and its picture once every job is done."""
-    memo = Study(scene).memo
-    while True:
-        study = Study(scene, memo)
-        parts = picture(study, screen or Screen())
-        if memo.progress == 1:
-            return study, parts
-        memo.work(seconds=60)
+def finished(scene, screen=None, memo=None):
+    """The view's study and its picture, once every job is done."""
+    memo = memo or Memo()
+    parts = memo.finished(lambda: picture(Study(scene, memo), screen or Screen()))
+    return view_of(Study(scene, memo)).study, parts
 
 
 class Shelves:
@@ -118,6 +115,9 @@ class Visitor:
 
     def press(self, button):
         self.do("press", button=button)
+
+    def set(self, **fields):
+        self.lab.edit(lambda scene: change(scene, **fields))
 
     def show(self, scene):
         self.lab.apply(lambda _: scene)

@@ -14,18 +14,21 @@ import covertable
 import numpy as np
 import pytest
 
+from knn_lab import views
+from knn_lab.core.arrays import Ties
+from knn_lab.core.metrics import METRICS
 from knn_lab.core.scaling import Scale
-from knn_lab.core.steps import Metric, Ties, Weights
+from knn_lab.core.weightings import WEIGHTINGS
 from knn_lab.data.bundled import BUNDLED
 from knn_lab.data.generators import SHAPES
-from knn_lab.figures import style, walkthrough
-from knn_lab.figures.picture import picture
+from knn_lab.figures import style
 from knn_lab.figures.style import Screen
 from knn_lab.scene import edits
-from knn_lab.scene.scene import Curve, Lens, change, metrics_for
-from knn_lab.study import curves, experiments
-from knn_lab.study.jobs import Memo
+from knn_lab.scene.scene import Curve, change, metrics_for
+from knn_lab.study import curves
+from knn_lab.study.memo import Memo
 from knn_lab.study.study import Study
+from knn_lab.views import bias_variance, picture, step_through
 from tests.scenes import bundled, drawn, generated, own
 
 ROWS = 30
@@ -63,8 +66,8 @@ DATA = {
     "large offset": lambda: own(cloud(2) * 100 + 1e15, CLASSES),
     "values with a large offset": lambda: own(cloud(1) + 1.7e9, VALUES * 200 + 1e15),
 }
-VIEWS = {lens: {"lens": lens} for lens in get_args(Lens)}
-VIEWS |= {f"step {step + 1}": {"lens": "steps", "step": step} for step in range(1, len(walkthrough.TITLES))}
+VIEWS = {lens: {"lens": lens} for lens in views.VIEWS}
+VIEWS |= {f"step {step + 1}": {"lens": "steps", "step": step} for step in range(1, len(step_through.TITLES))}
 VIEWS["compare"] |= {"pinned": {"k": 2, "weights": "distance", "scale": "standard"}}
 STRESSES = {
     "no stress": {},
@@ -85,10 +88,10 @@ SCREENS = {"dark": Screen(dark=True), "large": Screen(1200, 800, large=True), "p
 FACTORS = {
     "data": list(DATA),
     "view": list(VIEWS),
-    "metric": get_args(Metric),
+    "metric": list(METRICS),
     "scale": get_args(Scale),
     "stress": list(STRESSES),
-    "weights": get_args(Weights),
+    "weights": list(WEIGHTINGS),
     "ties": get_args(Ties),
     "k": [1, 6, 500],
     "options": list(OPTIONS),
@@ -144,8 +147,8 @@ def less_of_the_same_work(monkeypatch):
     monkeypatch.setattr(style, "LEAST_CELLS", 24)
     monkeypatch.setattr(style, "MOST_CELLS", 24)
     monkeypatch.setattr(curves, "FRESH_POINTS", 100)
-    monkeypatch.setattr(experiments, "OVERLAID", 2)
-    monkeypatch.setattr(experiments, "RESAMPLES", 3)
+    monkeypatch.setattr(bias_variance, "OVERLAID", 2)
+    monkeypatch.setattr(bias_variance, "RESAMPLES", 3)
 
 
 @pytest.mark.parametrize("case", cases(), ids=lambda case: ", ".join(str(case[name]) for name in FACTORS))

@@ -1,5 +1,7 @@
 """Small inputs with known answers, recorded reference cases, and scikit-learn where nothing ties."""
 
+import doctest
+import inspect
 import json
 import subprocess
 import sys
@@ -13,7 +15,8 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from knn_lab import KNNClassifier, KNNRegressor, decision_grid, leave_one_out
-from knn_lab.core import evaluation, steps
+from knn_lab.core import evaluation, formulas, steps
+from tests.definition import Definition
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("reference-cases.jsonl").read_text().splitlines()]
 
@@ -25,8 +28,7 @@ def test_reference_case(case):
     assert model.predict(Q).tolist() == case["predict"]
     assert model.kneighbors(Q)[1].tolist() == case["neighbors"]
     assert np.rint(leave_one_out(model, case["max_k"]) * len(X)).tolist() == case["loo_correct"]
-    plain = steps.classify(Q[:, None] * 1.0, X * 1.0, y, case["k"], case["metric"], weights=case["weights"])
-    assert plain.tolist() == case["predict"]
+    assert Definition(model).predict(Q) == case["predict"]
 
 
 @pytest.mark.parametrize(
@@ -45,7 +47,24 @@ def test_reference_case(case):
     ],
 )
 def test_small_input(X, y, query, settings, answer):
-    assert KNNClassifier(**settings).fit(X, list(y)).predict([query]).tolist() == [answer]
+    model = KNNClassifier(**settings).fit(X, list(y))
+    assert model.predict([query]).tolist() == Definition(model).predict([query]) == [answer]
+
+
+def test_the_definition_runs_when_pasted_into_a_bare_python():
+    example = 'print(classify([0], [[1], [2]], [("B",), None], 2), regress([0], [[1], [2], [9]], [10, 20, 99], 2))'
+    program = inspect.getsource(formulas) + inspect.getsource(steps) + example
+    assert subprocess.check_output([sys.executable, "-I", "-S", "-c", program], text=True) == "('B',) 15.0\n"
+    assert doctest.testmod(steps)[:2] == (0, 1)
+
+
+def test_gaussian_weights_by_hand():
+    weights = np.exp([-1 / 32, -1 / 8, -1 / 2])  # At 1, 2 and 4, with the third neighbour's 4 as the bandwidth.
+    for unit in (1, 1e-20):
+        model = KNNRegressor(3, weights="gaussian").fit(np.array([1, 2, 4, 9]) * unit, [10, 20, 40, 90])
+        expected = pytest.approx([weights @ [10, 20, 40] / weights.sum()])
+        assert model.predict([0]).tolist() == expected == Definition(model).predict([0])
+    assert KNNRegressor(2, weights="gaussian").fit([5, 5], [1, 3]).predict([5]) == 2
 
 
 def test_exact_matches_share_a_weighted_mean():

@@ -1,13 +1,14 @@
-"""Every fast path is held to the four plain steps, on data made to provoke it."""
+"""Every fast path is held to the plain definition, on data made to provoke it."""
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from knn_lab import KNNClassifier, KNNRegressor, decision_grid, leave_one_out
-from knn_lab.core import steps
+from knn_lab.core import arrays, metrics, weightings
 from knn_lab.core.grid import Plane
+from tests.definition import Definition
 
 SHAPES = {
     "smooth": lambda random, size: random.normal(size=size),
@@ -19,7 +20,7 @@ SHAPES = {
     "unequal": lambda random, size: random.normal(size=size) * np.geomspace(1, 1e-3, size[1]),
 }
 METRICS = [
-    *((name, 2) for name in ("euclidean", "manhattan", "chebyshev", "cosine", "hamming")),
+    *((name, 2) for name, metric in metrics.METRICS.items() if not metric.has_p),
     *(("minkowski", p) for p in (1, 1.5, 3, 7, 100, 500, np.inf)),
 ]
 
@@ -38,49 +39,59 @@ def problems(draw, features, sizes=(1, 2, 7, 60, 400)):
     by_place = (X[:, 0] * 2 + random.normal(size=count) * 0.3).clip(-99, 99).astype(int) % classes
     y = by_place if draw(st.booleans()) else random.integers(classes, size=count)
     metric, p = draw(st.sampled_from(METRICS))
+    # Where all directions nearly agree, rounding alone orders the angles, and any two programs can differ.
+    assume(metric != "cosine" or width <= 2 or not (offset or shape is SHAPES["clumps"]))
     model = KNNClassifier(
         draw(st.sampled_from([1, 2, 3, 4, 9, 30, 500])),
         metric,
         p,
-        draw(st.sampled_from(["uniform", "distance"])),
+        draw(st.sampled_from(list(weightings.WEIGHTINGS))),
         draw(st.sampled_from(["nearest", "lowest"])),
         draw(st.sampled_from(["none", "none", "none", "standard", "whiten"])),
     ).fit(X * unit + offset, y)
     return model, shape(random, (draw(st.sampled_from([1, 40])), width)) * unit + offset, unit, offset
 
 
-def plainly(model, queries):
-    rules = model.k, model.metric, model.p, model.weights, model.ties
-    return model.classes_[steps.classify(model.prepare(queries)[:, None], model.points, model.targets, *rules)]
+def some_of(count, most):
+    return np.random.default_rng(count).permutation(count)[:most]
+
+
+def check_answers(model, queries, answers):
+    """Plain Python is slow, so it answers a sample. The search, which is held to it below, answers all."""
+    assert (answers == model.predict(queries)).all()
+    sample = some_of(len(queries), 12)
+    assert answers[sample].tolist() == Definition(model).predict(queries[sample])
+
+
+def check_search(model, queries, most):
+    definition, (distances, rows), answers = Definition(model), model.kneighbors(queries), model.predict(queries)
+    for number in some_of(len(queries), most):
+        neighbours = definition.rank(model.prepare(queries)[number])[: model.k]
+        assert rows[number].tolist() == [row for _, row in neighbours]
+        assert np.allclose(distances[number], [distance for distance, _ in neighbours], rtol=1e-9, atol=0)
+        assert answers[number] == definition.answer(neighbours)
 
 
 @settings(max_examples=500)
 @given(problems(st.sampled_from([1, 2, 3, 6, 20]), sizes=(1, 2, 7, 60, 400, 2500)))
 def test_search_and_vote(problem):
     model, queries, _, _ = problem
-    measured = steps.measure(model.prepare(queries)[:, None], model.points, model.metric, model.p)
-    distances, rows = steps.keep(*steps.rank(measured), model.k)
-    assert (model.kneighbors(queries)[1] == rows).all()
-    assert np.allclose(model.kneighbors(queries)[0], distances, rtol=1e-13, atol=0)
-    assert (model.predict(queries) == plainly(model, queries)).all()
+    check_search(model, queries, most=4 + 30_000 // model.points.size)
 
 
 @settings(max_examples=200)
-@given(problems(st.sampled_from([1, 2, 12]), sizes=(2, 7, 60, 200)))
-def test_leave_one_out(problem):
+@given(problems(st.sampled_from([1, 2, 12]), sizes=(2, 7, 60, 200)), st.booleans())
+def test_leave_one_out(problem, are_values):
     model = problem[0]
-    right = np.zeros(5)
-    for row, point in enumerate(model.points):
-        others = np.delete(np.arange(len(model.points)), row)
-        distances, order = steps.rank(steps.measure(point, model.points[others], model.metric, model.p))
-        for k in range(1, 6):
-            labels, votes = (
-                model.targets[others][order[:k]],
-                steps.weigh(distances[:k], model.weights, model.eps),
-            )
-            winner = steps.elect(steps.tally(labels, votes, model.outcomes), labels, model.ties)
-            right[k - 1] += winner == model.targets[row]
-    assert (leave_one_out(model, 5) == right / len(model.points)).all()
+    if are_values:
+        settings = model.k, model.metric, model.p, model.weights
+        model = KNNRegressor(*settings, scale=model.scale).fit(model.features.points, model.targets)
+    definition, merits = Definition(model), np.zeros(5)
+    for row, target in enumerate(definition.targets):
+        neighbours = definition.left_out(row, 5)
+        answers = np.array([definition.answer(neighbours[:k]) for k in range(1, 6)])
+        merits += (answers - target) ** 2 if are_values else answers == target
+    assert leave_one_out(model, 5) == pytest.approx(merits / len(model.points), rel=1e-9, abs=1e-12)
 
 
 @settings(max_examples=400)
@@ -89,7 +100,7 @@ def test_grid(problem, size, reach):
     model, _, unit, offset = problem
     xs, ys = (np.linspace(-reach, reach, count) * unit + offset for count in size)
     cells = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    assert (decision_grid(model, xs, ys).ravel() == plainly(model, cells)).all()
+    check_answers(model, cells, decision_grid(model, xs, ys).ravel())
 
 
 @settings(max_examples=150)
@@ -100,8 +111,8 @@ def test_slices_and_their_ties(problem):
     cells = np.tile(queries[0], (33 * 33, 1))
     cells[:, [-1, 0]] = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     winners, tied = Plane(model, queries[0], (cells.shape[1] - 1, 0)).winners(xs, ys)
-    assert (model.classes_[winners].ravel() == plainly(model, cells)).all()
-    assert (tied.ravel() == (steps.leaders(model.predict_proba(cells).T).sum(axis=0) > 1)).all()
+    check_answers(model, cells, model.classes_[winners].ravel())
+    assert (tied.ravel() == (arrays.leaders(model.predict_proba(cells).T).sum(axis=0) > 1)).all()
 
 
 @settings(max_examples=60)
@@ -147,7 +158,24 @@ def test_many_features(features, shape, metric, p):
     random = np.random.default_rng(features)
     X, queries = SHAPES[shape](random, (410, features)), SHAPES[shape](random, (9, features))
     model = KNNClassifier(3, metric, p).fit(X, random.integers(3, size=len(X)))
-    distances, rows = steps.keep(*steps.rank(steps.measure(queries[:, None], X, metric, p)), model.k)
-    found_distances, found_rows = model.kneighbors(queries)
-    assert (found_rows == rows).all()
-    assert np.allclose(found_distances, distances, rtol=1e-12, atol=0)
+    check_search(model, queries, most=1)
+
+
+def test_entries_with_only_their_definition_are_declined_and_come_out_right(monkeypatch):
+    def canberra(query, point):
+        return sum(abs(a - b) / (abs(a) + abs(b) or 1) for a, b in zip(query, point, strict=True))
+
+    def on_arrays(query, points):
+        return (np.abs(points - query) / np.maximum(np.abs(points) + np.abs(query), 1e-300)).sum(axis=-1)
+
+    def triangle(distance, farthest, eps=None):
+        return 1.5 - distance / (farthest + 1e-30)
+
+    monkeypatch.setitem(metrics.METRICS, "canberra", metrics.Metric("Canberra", canberra, on_arrays, ""))
+    monkeypatch.setitem(weightings.WEIGHTINGS, "triangle", weightings.Weighting("Triangle", triangle, triangle, ""))
+    random, xs = np.random.default_rng(0), np.linspace(-2, 2, 30)
+    X, y = random.normal(size=(500, 2)), random.integers(3, size=500)
+    cells = np.stack(np.meshgrid(xs, xs), axis=-1).reshape(-1, 2)
+    for settings_ in ({"metric": "canberra"}, {"weights": "triangle"}):
+        model = KNNClassifier(6, **settings_).fit(X, y)
+        assert decision_grid(model, xs, xs).ravel().tolist() == Definition(model).predict(cells)

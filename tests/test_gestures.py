@@ -61,7 +61,7 @@ def test_zoom_is_no_undo_step_and_survives_undo(visitor):
 
 
 def test_gestures_are_in_stretched_units(visitor):
-    visitor.lab.set(stretch=10)
+    visitor.set(stretch=10)
     visitor.touch("add", 20, 1)
     visitor.do("type", feature=0, value=5)
     assert (points(visitor)[-1], visitor.lab.scene.query) == ([2, 1, 0], (0.5, 2))
@@ -90,7 +90,7 @@ def test_moving_the_query_leaves_the_map_and_the_curve_alone(scene):
     visitor.lab.history.do(scene)
     while visitor.do("rest") or visitor.frame["pending"]:
         pass
-    jobs = dict(visitor.lab.memo.wanted)
+    jobs = set(visitor.lab.memo.wanted)
     visitor.touch("query", 2, 1)
     assert visitor.lab.memo.wanted == jobs
     assert "map_query" in visitor.frame["parts"]
@@ -98,7 +98,7 @@ def test_moving_the_query_leaves_the_map_and_the_curve_alone(scene):
 
 
 def test_clicking_a_mistake_replays_its_vote(visitor):
-    visitor.lab.set(lens="mistakes", k=1)
+    visitor.set(lens="mistakes", k=1)
     visitor.touch("add", -0.28, 0)  # On the ring, which is wider than the pointer's reach.
     assert (visitor.lab.scene.hidden, len(points(visitor))) == (0, 3)
     assert "wrong" in visitor.parts["html:detail"]
@@ -161,5 +161,5 @@ def test_history_is_bounded(visitor, monkeypatch):
         visitor.touch("add", 0, 0)
     assert len(visitor.lab.history.past) == 1
     for k in range(1, 300):
-        visitor.lab.set(k=k)
+        visitor.set(k=k)
     assert len(visitor.lab.history.past) == history.MAX_STEPS

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from knn_lab import KNNClassifier, KNNRegressor, leave_one_out, lessons
-from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
 from knn_lab.lessons.facts import KINDS, compute
 from knn_lab.study import curves
 from knn_lab.study.study import Study
-from knn_lab.ui.controls import FOR_LESSONS
+from knn_lab.views import picture, view_of
+from knn_lab.visitor.controls import GROUPS
 
 
 def pages_in(number):
@@ -62,7 +62,7 @@ def test_no_number_is_typed(page):
 @each_page()
 def test_text_fits_the_banner_and_controls_exist(page):
     assert len(page.text) <= BANNER_LENGTH
-    assert set(page.source.controls) <= set(FOR_LESSONS)
+    assert set(page.source.controls) <= set(GROUPS)
 
 
 @each_page(lambda page: page.source.facts)
@@ -81,7 +81,7 @@ def test_a_step_draws_what_it_asks_for(page):
     scene = page.scene
     study = Study(scene)
     parts = picture(study, Screen(width=300, height=200))
-    assert parts["state"]["lens"] == scene.lens
+    assert scene.conceal or view_of(study).name == scene.lens
     assert parts["map"]["data"] if scene.board == "map" else parts["html:board"]
     assert (parts["chart"] is None) == (scene.conceal or scene.lens == "steps")
     assert study.population or not scene.truth

@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from knn_lab.data.generators import MAX_SIZE
 from knn_lab.data.tables import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS
 from knn_lab.scene import edits, saved, sources, work
 from knn_lab.scene.scene import change
-from knn_lab.study import study
+from knn_lab.views import condensing
 from tests.browser import ROOT
 from tests.scenes import Visitor, generated
 
@@ -58,7 +59,7 @@ def test_noise_features():
 
 def test_condensing():
     details = [
-        showing(generated("blobs", {"lens": "condense"}, size=study.MAX_CONDENSED + more)).parts["html:detail"]
+        showing(generated("blobs", {"lens": "condense"}, size=condensing.MAX_POINTS + more)).parts["html:detail"]
         for more in (0, 1)
     ]
     assert ["up to 20,000" in detail for detail in details] == [False, True]
@@ -67,7 +68,7 @@ def test_condensing():
 def test_steps_of_a_lesson():
     lab = Visitor().lab
     for number in range(work.MAX_STEPS + 1):
-        lab.set(k=number + 1)
+        lab.edit(partial(change, k=number + 1))
         lab.edit_draft(lambda draft: draft.with_caption("x" * work.MAX_CAPTION).with_step(lab.scene))
     assert len(saved.read(saved.write(lab.work)).draft.steps) == work.MAX_STEPS
     assert "100 steps" in lab.message

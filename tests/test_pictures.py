@@ -1,13 +1,12 @@
 """What reaches the marks and the sentences."""
 
 import base64
-import inspect
 import io
 
 import numpy as np
 import plotly.graph_objects as go
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -16,15 +15,19 @@ from sklearn.preprocessing import StandardScaler
 from knn_lab import KNNClassifier, decision_grid, leave_one_out
 from knn_lab.core import evaluation, steps
 from knn_lab.core.condensing import condense
-from knn_lab.figures import query, style
+from knn_lab.core.metrics import METRICS
+from knn_lab.core.weightings import WEIGHTINGS
+from knn_lab.figures import style
+from knn_lab.figures.ball import ball
 from knn_lab.figures.map import MAX_MARKERS, Map
-from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
-from knn_lab.figures.walkthrough import source
 from knn_lab.scene import edits
 from knn_lab.scene.scene import change
-from knn_lab.study import curves, experiments, rasters
+from knn_lab.study import curves, rasters
 from knn_lab.study.study import Study
+from knn_lab.views import bias_variance, picture
+from knn_lab.views.step_through import source
+from tests.definition import Definition
 from tests.scenes import bundled, drawn, finished, generated, own, uploaded
 
 
@@ -91,14 +94,23 @@ def test_the_image_is_upright_and_the_axes_have_one_scale():
 
 
 @pytest.mark.parametrize("scale", ["none", "standard", "whiten"])
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "minkowski"])
-def test_the_ball_passes_through_the_kth_neighbour(metric, scale):
-    study = Study(bundled("penguins", metric=metric, scale=scale))
-    radius = study.verdict.distances[-1]
-    rim = np.tile(study.query, (129, 1))
-    rim[:, study.axes] = query.ball(study, radius, study.scene.view)
-    measured = steps.measure(study.model.prepare([study.query]), study.model.prepare(rim), metric, study.scene.p)
-    assert measured == pytest.approx(radius)
+@pytest.mark.parametrize("used", [(0, 1), (0, 1, 2, 3)])
+@pytest.mark.parametrize("metric", [name for name, metric in METRICS.items() if not metric.is_categorical])
+def test_the_ball_holds_the_places_within_the_kth_neighbours_distance(metric, used, scale):
+    scene = change(edits.choose_features(bundled("penguins"), used, (0, 1)), metric=metric, scale=scale, k=40)
+    study, definition = Study(scene), Definition(Study(scene).model)
+    corners = np.reshape(scene.view, (2, 2))
+    outline = (ball(study, study.verdict.distances[-1], scene.view) - corners[:, 0]) / np.ptp(corners, axis=1)
+    filled = Image.new("1", (2000, 2000))
+    ImageDraw.Draw(filled).polygon([tuple(corner) for corner in outline * 2000], fill=1)
+    shares = np.random.default_rng(0).random((2_000, 2))
+    places = np.tile(study.query, (len(shares), 1))
+    places[:, :2] = corners[:, 0] + shares * np.ptp(corners, axis=1)
+    query = study.model.prepare([study.query])[0].tolist()
+    distances = np.array([definition.distance(query, place) for place in study.model.prepare(places).tolist()])
+    is_drawn = np.array([bool(filled.getpixel(tuple(pixel))) for pixel in (shares * 2000).astype(int).tolist()])
+    assert is_drawn.sum() > 20
+    assert (is_drawn != (distances <= study.verdict.distances[-1])).sum() <= 8
 
 
 def test_manhattan_spokes_follow_city_blocks():
@@ -174,7 +186,7 @@ def test_the_truth_switches_off_once_a_point_is_edited():
 
 def test_variance_is_noise_over_k_where_the_truth_is_smooth():
     study, _ = finished(generated("line", {"lens": "resample"}, size=500, noise=1))
-    parts = experiments.decomposition(study)
+    parts = bias_variance.decomposition(study)
     assert parts.variance[[0, 9]] == pytest.approx([4, 0.4], rel=0.1)
     assert parts.bias[0] < 0.1 < parts.bias[-1]
 
@@ -184,11 +196,21 @@ def test_compare_measures_the_area_of_disagreement():
     assert "disagree on 50.0%" in finished(scene)[1]["html:detail"]
 
 
-def test_the_walkthrough_quotes_the_live_source():
-    quoted = source(steps.measure, "manhattan")
-    assert all(line in inspect.getsource(steps.measure) for line in quoted.splitlines())
-    assert ("manhattan" in quoted, "euclidean" in quoted) == (True, False)
-    assert "√((3 − 0)² + (4 − 0)²) = 5" in finished(drawn([(3, 4, 0)] * 3, lens="steps"))[1]["html:detail"]
+def test_the_step_through_runs_the_definition_and_shows_the_lines_that_ran(monkeypatch):
+    scene = drawn([(3, 4, 0)] * 3, lens="steps")
+    detail = finished(scene)[1]["html:detail"]
+    assert "√((3 − 0)² + (4 − 0)²) = 5" in detail
+    assert "def measure(query, points, distance):\n    return [distance(query, point) for point in points]" in detail
+    monkeypatch.setattr(steps, "without_rounding", lambda distances: [distance * 2 for distance in distances])
+    assert "= 10</p>" in finished(scene)[1]["html:detail"]
+
+
+def test_every_line_of_the_step_through_is_short():
+    functions = [entry.plain for entry in (*METRICS.values(), *WEIGHTINGS.values())]
+    for function in [*functions, steps.measure, steps.rank, steps.keep, steps.tally, steps.elect, steps.average]:
+        lines = source(function).splitlines()
+        assert (len(lines) <= 7, max(map(len, lines)) <= 64) == (True, True), function
+        compile(source(function), "shown", "exec")
 
 
 def test_hamming_marks_the_positions_that_differ():
@@ -217,4 +239,4 @@ def test_plotly_accepts_the_figures(scene):
     parts = finished(scene, Screen(large=True))[1]
     layout = parts["map"]["layout"] | {"images": parts["map_images"]}
     figures = [{"data": parts["map"]["data"] + parts["map_query"], "layout": layout}, parts["chart"]]
-    assert all(go.Figure(figure).data for figure in [*figures, parts["histogram"]] if figure)
+    assert all(go.Figure(figure).data for figure in [*figures, parts.get("histogram")] if figure)

@@ -14,12 +14,12 @@ from msgspec import structs
 
 from knn_lab import lessons, read_table
 from knn_lab.data.dataset import from_table
-from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
 from knn_lab.scene import edits, saved
 from knn_lab.scene.work import Work
 from knn_lab.study import takeaway
 from knn_lab.study.study import Study
+from knn_lab.views import picture
 from tests.scenes import bundled, drawn, generated, uploaded
 
 FORMAT_1, FROZEN = (Path(__file__).with_name(f"format-{n}.knn.json").read_text(encoding="utf-8") for n in (1, 2))

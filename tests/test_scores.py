@@ -5,13 +5,13 @@ import pytest
 
 from knn_lab import KNNClassifier
 from knn_lab.core.condensing import condense
-from knn_lab.figures import charts, panels
-from knn_lab.figures.map import Map
+from knn_lab.figures import charts
 from knn_lab.figures.style import Screen
 from knn_lab.scene import edits
 from knn_lab.scene.scene import change
-from knn_lab.study import curves, experiments, jobs
+from knn_lab.study import curves, jobs
 from knn_lab.study.study import Study
+from knn_lab.views import bias_variance, dimensions, view_of
 from tests.scenes import drawn, finished, generated, own
 
 SMALL = Screen(200, 200)
@@ -24,15 +24,15 @@ def keys(parts):
 @pytest.mark.parametrize("fields", [{"starved_share": 0.5}, {"test_share": 0.3}, {"stretch": 5, "scale": "standard"}])
 def test_the_dimension_chart_agrees_with_the_curve(fields):
     study = Study(generated("spirals", {"noise_features": 2, **fields}))
-    experiments.by_dimension(study)
+    dimensions.by_dimension(study)
     study.memo.work(seconds=60)
-    assert experiments.by_dimension(study)[experiments.NOISE_COUNTS.index(2)] == curves.series(study, "loo").values[6]
+    assert dimensions.by_dimension(study)[dimensions.NOISE_COUNTS.index(2)] == curves.series(study, "loo").values[6]
 
 
 def test_condensing_names_the_model_of_each_score():
     study, parts = finished(generated("spirals", {"lens": "condense", "scores": True, "curves": ("folds",)}, size=62))
     scores = []
-    for model, X, y in curves.fold_models(study, 5):
+    for model, X, y in curves.fold_models(study.trained, study.sample, 5, 1):
         *_, kept = condense(model)
         scores.append(KNNClassifier(7).fit(model.points[kept], model.targets[kept]).score(X, y))
     before, after = f"{curves.series(study, 'folds').values[6]:.1%}", f"{np.mean(scores):.1%}"
@@ -68,7 +68,7 @@ def test_fewer_points_than_folds_are_fewer_folds():
 
 
 def test_the_error_parts_name_their_k_beyond_the_chart(monkeypatch):
-    monkeypatch.setattr(experiments, "RESAMPLES", 2)
+    monkeypatch.setattr(bias_variance, "RESAMPLES", 2)
     scene = generated("wave", {"lens": "resample", "k": 250}, size=300)
     assert "At k = 200, where the chart ends: Bias²" in finished(scene)[1]["html:chart"]
 
@@ -76,10 +76,10 @@ def test_the_error_parts_name_their_k_beyond_the_chart(monkeypatch):
 def test_an_estimate_says_so(monkeypatch):
     monkeypatch.setattr(jobs, "AT_ONCE", 1e-4)
     study = Study(generated("spirals", {"lens": "mistakes"}, size=3_000))
-    heading, tried = charts.chart(study, SMALL).heading, len(curves.answers(study, on_test=False).rows)
+    heading, tried = charts.scores(study, SMALL).heading, len(curves.answers(study, on_test=False).rows)
     assert "accuracy ≈ " in heading
     assert f"estimated from {curves.series(study, 'loo').covered} of 3,000 points" in heading
-    assert f"The other {3_000 - tried:,} have not been tried" in panels.lens_note(Map(study, SMALL))
+    assert f"The other {3_000 - tried:,} have not been tried" in view_of(study).note()
 
 
 def test_the_folds_spread_scales_with_huge_values():

@@ -10,9 +10,12 @@ import numpy as np
 import pytest
 
 from knn_lab.core import steps
+from knn_lab.core.metrics import METRICS
+from knn_lab.core.weightings import WEIGHTINGS
 from knn_lab.scene.scene import change, metrics_for
 from knn_lab.study import curves, replay, takeaway
 from knn_lab.study.study import Study
+from knn_lab.views import finished_study
 from tests.scenes import bundled, drawn, generated, uploaded
 
 
@@ -36,10 +39,10 @@ DATA = {
 }
 CHOICES = {
     "data": list(DATA),
-    "metric": ["euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "hamming"],
+    "metric": list(METRICS),
     "k": [1, 2, 6, 500],
     "p": [1.5, 100],
-    "weights": ["uniform", "distance"],
+    "weights": list(WEIGHTINGS),
     "ties": ["nearest", "lowest"],
     "scale": ["none", "standard", "minmax", "whiten"],
     "test_share": [0, 0.3],
@@ -76,7 +79,7 @@ SETTINGS = all_pairs()
 
 def run(scene, capsys):
     """What the script prints under each title: the lab's figure, then the lines on scikit-learn."""
-    exec(takeaway.script(Study(scene).finished()), {})
+    exec(takeaway.script(finished_study(Study(scene))), {})
     printed = {}
     for line in capsys.readouterr().out.splitlines():
         if not line.startswith(" "):
@@ -97,7 +100,7 @@ def test_the_settings_hold_every_pair():
 @pytest.mark.parametrize("setting", SETTINGS, ids=lambda setting: "-".join(map(str, setting.values())))
 def test_the_script_prints_the_pages_prediction_and_scores(setting, capsys):
     scene = change(DATA[setting["data"]], **{name: value for name, value in setting.items() if name != "data"})
-    study, classes = Study(scene).finished(), scene.data.classes
+    study, classes = finished_study(Study(scene)), scene.data.classes
     printed = run(scene, capsys)
     prediction = printed.pop("prediction")[0]
     if classes:
@@ -105,15 +108,14 @@ def test_the_script_prints_the_pages_prediction_and_scores(setting, capsys):
     else:
         assert float(prediction) == pytest.approx(study.verdict.answer, rel=1e-9)
 
-    loo = curves.curves(study)["loo"].values
+    loo = study.memo.finished(lambda: curves.series(study, "loo")).values
     scores = {"leave-one-out": loo[min(scene.k, len(loo)) - 1]}
     if scene.show_test and scene.test_share:
-        study.memo.work(seconds=60)
-        test = curves.answers(study, on_test=True)
+        test = study.memo.finished(lambda: curves.answers(study, on_test=True))
         scores["test"] = study.trained.merit(test.predicted, study.sample.y[test.rows]).mean()
     assert [title.split()[0] for title in printed] == list(scores)
     for (title, lines), score in zip(printed.items(), scores.values(), strict=True):
-        assert ("not condensed" in title) == (study.lens == "condense")
+        assert ("not condensed" in title) == (study.condensed is not None)
         if classes:
             assert title.split()[1] == ("error" if scene.as_error else "accuracy")
             assert lines[0].split()[0] == f"{1 - score if scene.as_error else score:.1%}"
@@ -175,7 +177,7 @@ def test_scikit_learn_is_spared_what_would_exhaust_memory(monkeypatch):
 
 def test_the_script_holds_the_definition_itself():
     text = takeaway.script(Study(DATA["blobs"]))
-    assert all(inspect.getsource(step) in text for step in (steps.measure, steps.rank, steps.weigh, steps.elect))
+    assert all(inspect.getsource(step) in text for step in (steps.measure, steps.rank, steps.tally, steps.elect))
 
 
 def test_the_file_runs_alone_and_users_text_stays_text(tmp_path):

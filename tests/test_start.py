@@ -13,10 +13,11 @@ from tests.browser import Server
 # Prints what Streamlit would do outside this process, in place of doing it.
 RECORDER = """
 import requests
-from streamlit import cli_util, net_util
+import webbrowser
+from streamlit import net_util
 
 requests.get = lambda url, **_: print("Asked", url, flush=True)
-cli_util.open_browser = lambda url: print("Opened", url, flush=True)
+webbrowser.open = lambda url: print("Opened", url, flush=True)
 net_util.get_internal_ip = lambda: None
 """
 STREAMLIT = [sys.executable, "-c", f"{RECORDER}from streamlit.web.cli import main; main()", "run", "app.py"]

@@ -11,14 +11,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knn_lab.core.arrays import SAME_DISTANCE
 from knn_lab.core.scaling import Scale
-from knn_lab.core.steps import SAME_DISTANCE, Weights
-from knn_lab.figures import charts, digits, panels, words
-from knn_lab.figures.style import Screen
-from knn_lab.figures.walkthrough import walkthrough
+from knn_lab.core.weightings import WEIGHTINGS
+from knn_lab.figures import panels, words
 from knn_lab.scene.scene import change, metrics_for
-from knn_lab.study import experiments
+from knn_lab.study import digits
 from knn_lab.study.study import Study
+from knn_lab.views import bias_variance, view_of
 from tests.scenes import drawn, finished, generated, own, uploaded
 
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?(?:e[+-]\d+)?"
@@ -39,7 +39,9 @@ def by_hand(text):
     for pattern, python in AS_PYTHON:
         text = re.sub(pattern, python, text)
     with localcontext(prec=60):
-        return Decimal(eval(text, {"Decimal": Decimal, "root": Decimal.sqrt, "max": lambda *gaps: max(gaps)}))
+        return Decimal(
+            eval(text, {"Decimal": Decimal, "root": Decimal.sqrt, "exp": Decimal.exp, "max": lambda *gaps: max(gaps)})
+        )
 
 
 def last_place(text, least=3):
@@ -64,7 +66,11 @@ def formulas(markup):
 
 def step(scene, number):
     study = Study(change(scene, lens="steps", step=number))
-    return formulas(walkthrough(study, study.verdict))
+    return formulas(view_of(study).side()["html:detail"])
+
+
+def vote(study):
+    return panels.vote(study, study.verdict)
 
 
 def neighbours(study):
@@ -91,7 +97,7 @@ def scenes(draw, has_classes):
         k=draw(st.integers(1, 8)),
         metric=draw(st.sampled_from(metrics_for(scene.data))),
         p=draw(st.sampled_from([1.5, 3, 100])),
-        weights=draw(st.sampled_from(get_args(Weights))),
+        weights=draw(st.sampled_from(list(WEIGHTINGS))),
         scale=draw(st.sampled_from(get_args(Scale))),
     )
 
@@ -108,10 +114,10 @@ def test_distances_and_totals_can_be_checked(scene):
 @given(scenes(has_classes=False))
 def test_the_mean_can_be_checked_and_is_the_prediction(scene):
     study = Study(scene)
-    [formula] = formulas(panels.vote(study))
+    [formula] = formulas(vote(study))
     check(formula)
     prediction, values = formula.split(" = ")[1], study.sample.y[study.verdict.rows]
-    assert f"is {prediction}, " in words.verdict(study)
+    assert f"is {prediction}, " in words.verdict(study, study.verdict)
     close_enough = np.ptp(values) / 150 or abs(values[0]) / 10_000
     assert float(by_hand(prediction)) == pytest.approx(study.verdict.answer, abs=close_enough, rel=1e-15)
     *_, listed, _, weights = neighbours(study)
@@ -123,7 +129,7 @@ def test_the_mean_can_be_checked_and_is_the_prediction(scene):
 def test_the_list_gives_the_bars_and_shows_no_false_tie(scene):
     study = Study(scene)
     *_, labels, distances, weights = neighbours(study)
-    for label, total in re.findall(r"<span>(\w)</span>.*?<span>(.*?)</span></div>", panels.vote(study)):
+    for label, total in re.findall(r"<span>(\w)</span>.*?<span>(.*?)</span></div>", vote(study)):
         check(" + ".join(["0", *(w for w, of in zip(weights, labels, strict=True) if of == label)]) + f" = {total}")
     assert [a == b for a, b in pairwise(distances)] == [a == b for a, b in pairwise(study.verdict.distances)]
     if scene.weights == "distance":
@@ -134,10 +140,10 @@ def test_the_list_gives_the_bars_and_shows_no_false_tie(scene):
 
 
 def test_bias_variance_and_noise_add_up(monkeypatch):
-    monkeypatch.setattr(experiments, "RESAMPLES", 5)
+    monkeypatch.setattr(bias_variance, "RESAMPLES", 5)
     study, _ = finished(generated("wave", {"lens": "resample"}, size=60))
     for k in range(1, 61):
-        heading = charts.chart(Study(change(study.scene, k=k), study.memo), Screen()).heading
+        heading = view_of(Study(change(study.scene, k=k), study.memo)).chart().heading
         check(re.sub(r"Bias² |variance |noise ", "", plain(heading)), least=2)
 
 
@@ -152,11 +158,11 @@ def test_bias_variance_and_noise_add_up(monkeypatch):
 )
 def test_values_read_as_in_their_file(values, formula):
     scene = own(np.arange(len(values))[:, None] * 2.0, np.array(values), query=[0])
-    assert formulas(panels.vote(Study(scene))) == [formula]
+    assert formulas(vote(Study(scene))) == [formula]
 
 
 def test_the_colour_scale_has_two_different_ends():
-    chips = panels.chips(Study(own(np.eye(2) * 2, np.array([1012.6, 1013.4]))))
+    chips = panels.chips(Study(own(np.eye(2) * 2, np.array([1012.6, 1013.4]))), True)
     assert re.findall(r">([\d,.]+)<", chips) == ["1,012.6", "1,013.4"]
 
 
@@ -166,7 +172,7 @@ def test_an_exact_match_shows_its_eps():
 
 
 def test_a_narrow_win_does_not_read_as_a_tie():
-    bars = panels.vote(Study(drawn([(1, 0, 0), (1.0001, 0, 1)], weights="distance")))
+    bars = vote(Study(drawn([(1, 0, 0), (1.0001, 0, 1)], weights="distance")))
     assert re.findall(r"<span>([\d.]+)</span></div>", bars) == ["1", "0.9999"]
 
 

@@ -5,20 +5,21 @@ import random
 
 import numpy as np
 import pytest
+from msgspec import structs
 from streamlit.testing.v1 import AppTest
 
 from knn_lab import KNNClassifier, KNNRegressor, lessons
-from knn_lab.core import steps
-from knn_lab.figures import words
 from knn_lab.figures.sums import Written
 from knn_lab.scene.scene import change
-from knn_lab.ui import controls, data_controls
 from knn_lab.ui.visits import visit_for
+from knn_lab.views import view_of
+from knn_lab.visitor import controls
+from tests.definition import Definition
 from tests.scenes import Visitor, uploaded
 from tests.test_page import APP
 
 LENGTH = int(os.environ.get("KNN_LAB_WALK", 150))
-SECTIONS = ("Map", "Evaluate", "Break it", "Make a lesson", "adjust", "features")
+SECTIONS = ("Map", "Evaluate", "Break it", "Make a lesson", "Adjust", "Features")
 UPLOADS = [
     "a,b,c,class\n" + "".join(f"{'xyz'[i % 3]},{'pq'[i % 2]},{'uv'[i // 9]},{'AB'[i % 5 > 1]}\n" for i in range(18)),
     "size,class\n" + "".join(f"{i * 7 % 10}.5,{'ABC'[i % 3]}\n" for i in range(20)),
@@ -61,47 +62,32 @@ def operate(app, dice):
         kind = float if isinstance(widget.value, float) else int
         widget.set_value(kind(dice.uniform(widget.min, min(widget.max or 8, 8))))
     else:
-        widget.set_value(chosen(widget, dice))
+        widget.set_value(chosen(widget, app.session_state.visit.lab.scene, dice))
 
 
-def chosen(widget, dice):
-    """AppTest lists options by their labels, so values are found among those that the lab uses."""
-    numbers = [0, 0.02, 0.05, 0.1, 0.2, 0.25, 0.3, 1 / 3, 0.5, *range(1, 64), 100, 200, 300, 500, 1000]
-    names = [*words.METRICS, *words.SCALES, *controls.LENSES, *data_controls.SOURCES, "own", "uniform", "distance"]
-    names += ["nearest", "lowest", "solid", "shares", "hidden", "loo", "training", "folds"]
-    options = {}
-    for value in numbers + names:
-        try:
-            if (label := widget.format_func(value)) in widget.options:
-                options.setdefault(label, value)
-        except (KeyError, ValueError, TypeError, ZeroDivisionError):
-            continue
-    values = list(options.values())
-    return (
-        dice.sample(values, dice.randint(0, min(len(values), 4)))
-        if isinstance(widget.value, list)
-        else dice.choice(values)
-    )
+def chosen(widget, scene, dice):
+    """AppTest lists options by their labels, so the values come from the control's description."""
+    [described] = [one for one in controls.widgets(scene, controls.GROUPS) if one.label == widget.label]
+    values = [value for value in described.options if widget.label != "Points" or value <= 1_000]
+    return dice.sample(values, dice.randint(0, min(len(values), 4))) if described.takes_several else dice.choice(values)
 
 
 def check_the_verdict(visitor):
-    study, scene = visitor.lab.study, visitor.lab.scene
-    if not len(study.voters) or scene.conceal or study.lens == "steps":
+    view = view_of(visitor.lab.study)
+    study, scene = view.study, view.scene
+    if not view.verdict or view.name == "steps":
         return
     X, y = study.sample.X, study.sample.y
     kind = KNNClassifier if scene.data.classes else KNNRegressor
-    learned = kind(metric=scene.metric, scale=scene.scale).fit(X[study.sample.train], y[study.sample.train])
-    distances = steps.measure(
-        learned.prepare([study.query])[0], learned.prepare(X[study.voters]), scene.metric, scene.p
-    )
-    distances, order = steps.keep(*steps.rank(distances), scene.k)
-    votes, targets = steps.weigh(distances, scene.weights, learned.eps), y[study.voters][order]
-    assert study.verdict.rows.tolist() == study.voters[order].tolist()
+    learned = kind(**structs.asdict(scene.settings)).fit(X[study.sample.train], y[study.sample.train])
+    definition = Definition(learned)
+    may_vote = np.isin(study.sample.train, study.voters)
+    neighbours = [pair for pair in definition.rank(learned.prepare([study.query])[0]) if may_vote[pair[1]]][: scene.k]
+    assert study.verdict.rows.tolist() == [study.sample.train[place] for _, place in neighbours]
     if scene.data.classes:
-        winner = steps.elect(steps.tally(targets, votes, len(scene.data.classes)), targets, scene.ties)
-        assert visitor.parts["html:verdict"].startswith(f"{scene.data.classes[winner]} wins")
+        assert visitor.parts["html:verdict"].startswith(f"{scene.data.classes[definition.answer(neighbours)]} wins")
     else:
-        assert study.verdict.answer == pytest.approx(np.average(targets, weights=votes))
+        assert study.verdict.answer == pytest.approx(definition.answer(neighbours))
         assert Written(study, study.verdict).prediction in visitor.parts["html:verdict"]
 
 

@@ -1,1 +1,1 @@
-"""The algorithm on arrays. Start reading at `steps`."""
+"""The algorithm. `steps` and `formulas` define it in plain Python, and the rest reaches the same answers sooner."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from knn_lab.core.arrays import SAME_DISTANCE, Array
 from knn_lab.core.models import KNN
-from knn_lab.core.steps import SAME_DISTANCE, Array, measure
 
 
 def condense(model: KNN) -> Iterator[Array]:
@@ -20,7 +20,7 @@ def condense(model: KNN) -> Iterator[Array]:
     row = 0
     while True:
         kept[row] = True
-        distances = measure(points[row], points, model.metric, model.p)
+        distances = model.distance.measure(points[row], points)
         reach = np.where(row < nearest, 1 + SAME_DISTANCE, 1 - SAME_DISTANCE)  # A tie goes to the earlier row.
         is_nearer = distances <= least * reach
         is_nearer &= (row < nearest) | (least > 0)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from knn_lab.core.arrays import Array
 from knn_lab.core.models import KNN, check_count, r_squared
-from knn_lab.core.steps import Array
 from knn_lab.core.workers import chunks, in_parallel
 
 MAX_CURVE = 10_000_000

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from knn_lab.core import steps
+from knn_lab.core import arrays
+from knn_lab.core.arrays import Array
 from knn_lab.core.inputs import as_numbers
 from knn_lab.core.models import KNN, Conclude, KNNClassifier
-from knn_lab.core.shortlists import power_of
-from knn_lab.core.steps import Array
 from knn_lab.core.tiles import HIGHEST_POWER, UNDECIDED, Tiling
 from knn_lab.core.workers import chunks
 
@@ -38,11 +37,13 @@ class Plane:
 
     def __init__(self, model: KNN, through: Array, axes: tuple[int, ...]) -> None:
         self.model, self.through, self.axes = model, through, axes
-        self.power = power_of(model.metric, model.p)
+        self.power = model.distance.power
 
     @property
     def has_tiles(self) -> bool:
-        """Tiles need a distance that adds up feature by feature."""
+        """Tiles need a distance that adds up feature by feature, and weights that are equal or 1 / distance."""
+        if self.model.weighting.power not in (0, 1):
+            return False
         is_separable = self.power is not None and self.model.scaler.mix is None
         return is_separable and len(self.axes) == 2 and not HIGHEST_POWER < (self.power or 0) < np.inf
 
@@ -73,8 +74,8 @@ class Plane:
         model = self.model
         assert isinstance(model, KNNClassifier)
         totals = model.totals(distances, rows)
-        winners = steps.elect(totals, model.targets[rows], model.ties)
-        tied = steps.leaders(totals).sum(axis=0) > 1
+        winners = arrays.elect(totals, model.targets[rows], model.ties)
+        tied = arrays.leaders(totals).sum(axis=0) > 1
         return np.column_stack([winners, tied, totals.max(axis=0) / totals.sum(axis=0)])
 
     def _at(self, xs: Array, ys: Array, cells: Array, how: Conclude) -> Array:
@@ -121,5 +122,5 @@ class Plane:
         if len(self.through) > 2:
             others = np.delete(np.arange(len(self.through)), self.axes)
             through = model.scaler(self.through[None])[0]
-            heights = steps.measure(through[others], model.points[:, others], model.metric, model.p)
+            heights = model.distance.measure(through[others], model.points[:, others])
         return Tiling(model, model.points[:, self.axes], heights, self.power)

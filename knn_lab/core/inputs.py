@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 
 LARGEST = 1e100  # Squares of values within these bounds neither overflow nor vanish.
 SMALLEST_RANGE = 1e-100

@@ -1,18 +1,20 @@
 """The classifier and the regressor: one search, then a vote or a mean."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from numbers import Integral, Real
 from typing import Any, Self, get_args
 
 import numpy as np
 
-from knn_lab.core import steps
+from knn_lab.core import arrays
+from knn_lab.core.arrays import Array, Ties
 from knn_lab.core.inputs import Features, as_classes, as_column, as_numbers, check_comparable
+from knn_lab.core.metrics import METRICS, Distance
 from knn_lab.core.scaling import Scale, learn_scaling
 from knn_lab.core.search import Search
-from knn_lab.core.steps import Array, Metric, Ties, Weights
+from knn_lab.core.weightings import WEIGHTINGS, Weighting
 from knn_lab.core.workers import chunks, in_parallel
 
 Conclude = Callable[[Array, Array], Array]  # neighbours' distances and rows -> something for each query
@@ -31,27 +33,27 @@ class KNN(ABC):
     def __init__(
         self,
         k: int = 5,
-        metric: Metric = "euclidean",
+        metric: str = "euclidean",
         p: float = 2,
-        weights: Weights = "uniform",
+        weights: str = "uniform",
         ties: Ties = "nearest",
         scale: Scale = "none",
     ) -> None:
         self.k, self.metric, self.p = k, metric, p
         self.weights, self.ties, self.scale = weights, ties, scale
-        self._fitted_with: tuple[Metric, float, Scale] | None = None
+        self._fitted_with: tuple[str, float, Scale] | None = None
         self._check_settings()
 
     def fit(self, X: Any, y: Any) -> Self:
         """Remember the points, X (n, features), and their targets, y (n,)."""
         self._check_settings()
-        features = Features(X, allow_text=self.metric == "hamming")
+        is_categorical = METRICS[self.metric].is_categorical
+        features = Features(X, allow_text=is_categorical)
         self._remember(as_column(y, len(features.points)))
         self.features = features
-        # Hamming asks only whether values are equal, which no unit changes.
-        self.scaler = learn_scaling(features.points, "none" if self.metric == "hamming" else self.scale)
+        self.scaler = learn_scaling(features.points, "none" if is_categorical else self.scale)
         self.points = self.scaler(features.points)
-        self.search = Search(self.points, self.metric, self.p)
+        self.search = Search(self.points, self.distance)
         self._eps: float | None = None
         self._fitted_with = self.metric, self.p, self.scale
         return self
@@ -81,25 +83,44 @@ class KNN(ABC):
         return np.concatenate(pieces)
 
     def votes(self, distances: Array) -> Array:
-        return steps.weigh(distances, self.weights, self.eps if self.weights == "distance" else 0)
+        return self.weighting.arrays(distances, distances[..., -1:], self.eps if self.weighting.power else 0)
+
+    @property
+    def distance(self) -> Distance:
+        return Distance(self.metric, self.p)
+
+    @property
+    def weighting(self) -> Weighting:
+        return WEIGHTINGS[self.weights]
+
+    def answer_by_k(self, distances: Array, rows: Array) -> Array:
+        """Step 4 for the first neighbour, the first two and so on: (queries, k)."""
+        if self.weighting.power is not None:
+            return self._running_answer(distances, rows)
+        # Another k gives other weights, so each k votes anew.
+        return np.column_stack([self.answer(*arrays.keep(distances, rows, k + 1)) for k in range(rows.shape[1])])
 
     @property
     def eps(self) -> float:
         if self._eps is None:
-            self._eps = steps.softening(self.points)
+            self._eps = arrays.softening(self.points)
         return self._eps
 
-    def with_vote(self, k: int, weights: Weights, ties: Ties) -> Self:
+    def with_vote(self, k: int, weights: str, ties: Ties) -> Self:
         """A model that votes differently, and shares this one's search."""
         other = copy(self)
         other.k, other.weights, other.ties = k, weights, ties
         return other
 
+    def fitted_to(self, X: Array, y: Array) -> Self:
+        """A model with these settings, on other data."""
+        return copy(self).fit(X, y)
+
     def restricted_to(self, rows: Array) -> Self:
         """A model that remembers only these rows, and measures as this one does."""
         other = copy(self)
         other._eps, other.points, other.targets = self.eps, self.points[rows], self.targets[rows]
-        other.search = Search(other.points, self.metric, self.p)
+        other.search = Search(other.points, self.distance)
         return other
 
     def check_ready(self) -> None:
@@ -114,7 +135,7 @@ class KNN(ABC):
         if not isinstance(self.p, Real) or not float(self.p) >= 1:
             raise ValueError(f"p must be a number of at least 1, not {self.p!r}.")
         for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
+            if getattr(self, name) not in tuple(choices):
                 raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
 
     def _scored(self, X: Any, y: Any) -> tuple[Array, Array]:
@@ -143,15 +164,20 @@ class KNN(ABC):
         """Step 4 for neighbours (queries, k): one answer a query."""
 
     @abstractmethod
-    def answer_by_k(self, distances: Array, rows: Array) -> Array:
-        """Step 4 for the first neighbour, the first two and so on: (queries, k)."""
+    def _running_answer(self, distances: Array, rows: Array) -> Array:
+        """`answer_by_k` in one pass, for weights that are the same at every k."""
 
     @abstractmethod
     def merit(self, answers: Array, truth: Array) -> Array:
         """What a curve averages: being right, or the squared error."""
 
 
-_CHOICES = {"metric": get_args(Metric), "weights": get_args(Weights), "ties": get_args(Ties), "scale": get_args(Scale)}
+_CHOICES: dict[str, Iterable[str]] = {
+    "metric": METRICS,
+    "weights": WEIGHTINGS,
+    "ties": get_args(Ties),
+    "scale": get_args(Scale),
+}
 
 
 class KNNClassifier(KNN):
@@ -179,15 +205,15 @@ class KNNClassifier(KNN):
         return self.classes_.take(answers)
 
     def totals(self, distances: Array, rows: Array) -> Array:
-        return steps.tally(self.targets[rows], self.votes(distances), self.outcomes)
+        return arrays.tally(self.targets[rows], self.votes(distances), self.outcomes)
 
     def answer(self, distances: Array, rows: Array) -> Array:
-        return steps.elect(self.totals(distances, rows), self.targets[rows], self.ties)
+        return arrays.elect(self.totals(distances, rows), self.targets[rows], self.ties)
 
-    def answer_by_k(self, distances: Array, rows: Array) -> Array:
+    def _running_answer(self, distances: Array, rows: Array) -> Array:
         labels = self.targets[rows]
-        totals = steps.running_tally(labels, self.votes(distances), self.outcomes)
-        return steps.elect(totals, labels[:, None], self.ties)
+        totals = arrays.running_tally(labels, self.votes(distances), self.outcomes)
+        return arrays.elect(totals, labels[:, None], self.ties)
 
     def merit(self, answers: Array, truth: Array) -> Array:
         return answers == truth
@@ -205,10 +231,10 @@ class KNNRegressor(KNN):
         self.targets = as_numbers(column, "y").copy()
 
     def answer(self, distances: Array, rows: Array) -> Array:
-        return self.answer_by_k(distances, rows)[:, -1].copy()
+        return self._running_answer(distances, rows)[:, -1].copy()
 
-    def answer_by_k(self, distances: Array, rows: Array) -> Array:
-        return steps.running_average(self.targets[rows], self.votes(distances))
+    def _running_answer(self, distances: Array, rows: Array) -> Array:
+        return arrays.running_average(self.targets[rows], self.votes(distances))
 
     def merit(self, answers: Array, truth: Array) -> Array:
         return (answers - truth) ** 2

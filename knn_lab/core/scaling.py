@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 
 Scale = Literal["none", "standard", "minmax", "whiten"]
 

@@ -4,16 +4,22 @@ from functools import cached_property
 
 import numpy as np
 
+from knn_lab.core.arrays import SAME_DISTANCE, Array, keep, rank
+from knn_lab.core.metrics import Distance
 from knn_lab.core.shortlists import Shortlister
-from knn_lab.core.steps import SAME_DISTANCE, Array, Metric, keep, rank
 from knn_lab.core.workers import chunks, in_parallel
 
 
 class Search:
-    def __init__(self, points: Array, metric: Metric, p: float) -> None:
+    def __init__(self, points: Array, distance: Distance) -> None:
         self.points = points
-        self._shortlister = Shortlister(points, metric, p)
+        self._shortlister = Shortlister(points, distance)
         self._thinned: tuple[int, Array, Search] | None = None
+
+    @cached_property
+    def has_embedding(self) -> bool:
+        embedding = self._shortlister.embedding
+        return embedding is not None and embedding.holds_for(self.points)
 
     @np.errstate(under="ignore")  # High powers of short gaps vanish harmlessly, whatever the caller's np.seterr.
     def nearest(self, queries: Array, k: int) -> tuple[Array, Array]:
@@ -66,8 +72,7 @@ class Search:
             # Only the first k copies of a point can ever be kept, however many there are.
             if self._thinned is None or self._thinned[0] != k:
                 kept = np.flatnonzero(self._copy_numbers < k)
-                lister = self._shortlister
-                self._thinned = k, kept, Search(self.points[kept], lister.metric, lister.p)
+                self._thinned = k, kept, Search(self.points[kept], self._shortlister.distance)
             _, kept, thinned = self._thinned
             distances, rows = thinned.nearest(queries, k)
             return distances, kept[rows]

@@ -12,9 +12,10 @@ import numpy as np
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
-from knn_lab.core.steps import SAME_DISTANCE, Array, Metric, direction, measure
+from knn_lab.core.arrays import Array
+from knn_lab.core.metrics import Distance
 
-POWERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
+QUICK_POWERS = (1, 2, np.inf)  # SciPy has code of its own for these.
 HUGE = 1e30  # Squared lengths between 1 / HUGE and HUGE are safe in single precision.
 
 
@@ -24,20 +25,15 @@ class Shortlist(NamedTuple):
     floor: Array  # (queries,)
 
 
-def power_of(metric: Metric, p: float) -> float | None:
-    """The p of the Minkowski distance that this metric is, if it is one."""
-    return p if metric == "minkowski" else POWERS.get(metric)
-
-
 class Shortlister:
-    def __init__(self, points: Array, metric: Metric, p: float) -> None:
-        self.points, self.metric, self.p = points, metric, p
-        self.power = power_of(metric, p)
+    def __init__(self, points: Array, distance: Distance) -> None:
+        self.points, self.distance = points, distance
+        self.power, self.embedding = distance.power, distance.metric.embedding
 
     def prefers_tree(self, queries: int, width: int) -> bool:
         """A k-d tree repays its building only with enough queries, few features and short lists."""
         count, features = self.points.shape
-        if self.power is None or width * 3 > count or (self.power not in POWERS.values() and features > 4):
+        if self.power is None or width * 3 > count or (self.power not in QUICK_POWERS and features > 4):
             return False
         if self.power == 2 and count <= 400:  # So few points are quicker to scan than to look up.
             return False
@@ -48,7 +44,7 @@ class Shortlister:
 
     def from_tree(self, queries: Array, width: int) -> Shortlist:
         assert self.power is not None
-        if self.power in POWERS.values():
+        if self.power in QUICK_POWERS:
             distances, rows = self._tree.query(queries, range(1, width + 1), p=self.power)
             return Shortlist(distances, rows, distances[:, -1])
         # Other powers are slow in the tree and can overflow, so a norm that bounds them stands in.
@@ -64,25 +60,26 @@ class Shortlister:
             return self._measured(queries, every_row, np.full(len(queries), np.inf))
         if self._has_products(len(queries)):
             return self._from_products(queries, width)
-        if self.power in POWERS.values():
+        if self.power in QUICK_POWERS:
             distances = cdist(queries, self.points, "minkowski", p=self.power)
-        elif self.metric == "hamming":
-            distances = np.rint(cdist(queries, self.points, "hamming") * self.points.shape[1])
+        elif self.distance.metric.scan:
+            distances = self.distance.metric.scan(queries, self.points)
         else:
-            distances = np.array([measure(query, self.points, self.metric, self.p) for query in queries])
+            distances = np.array([self.distance.measure(query, self.points) for query in queries])
         distances, rows = _smallest(distances, width)
         return Shortlist(distances, rows, distances[:, -1])
 
     def _has_products(self, queries: int) -> bool:
-        is_worth_preparing = queries > 8 or "_factors" in vars(self) or self.metric == "cosine"
-        is_euclidean = self.power == 2 or self.metric == "cosine" or (self.metric == "hamming" and self._is_binary)
-        return is_worth_preparing and is_euclidean and self._factors is not None
+        is_worth_preparing = queries > 8 or "_factors" in vars(self) or self.embedding is not None
+        return is_worth_preparing and (self.power == 2 or self.embedding is not None) and self._factors is not None
 
     def _from_products(self, queries: Array, width: int) -> Shortlist:
         """|q - x|² = |x|² - 2 x·q + |q|²: one matrix product, at low precision, for all pairs."""
         assert self._factors
         centre, factors = self._factors
-        terms = _terms(self._as_euclidean(queries, zero_at=-1), centre, factors.dtype, length_at=-1)
+        terms = _terms(
+            self.embedding.places(queries, True) if self.embedding else queries, centre, factors.dtype, length_at=-1
+        )
         lengths = terms[:, -1].astype(float)
         terms[~(lengths < HUGE)] = 0  # Such a query gets a floor of 0, and so a longer list.
         terms[:, :-2] *= -2
@@ -90,26 +87,14 @@ class Shortlister:
         # Rounding is within error * (|q| + |x|)², and |x| is at most |q| plus the distance.
         error = (len(centre) + 6) * float(np.finfo(factors.dtype).eps)
         squared = np.fmax((scores[:, -1] - 8 * error * lengths - 1 / HUGE) * (1 - 2 * error), 0)
-        if self.metric == "cosine":  # It counts the very smallest distances as 0.
-            return self._measured(queries, rows, squared / 2 * (squared > 4 * SAME_DISTANCE**2))
-        if self.metric == "hamming":
-            return self._measured(queries, rows, np.ceil(squared))
+        if self.embedding:
+            return self._measured(queries, rows, self.embedding.at_least(squared))
         gaps = self.points.take(rows, axis=0)
         gaps -= queries[:, None]
         return Shortlist(np.sqrt(np.einsum("ijk,ijk->ij", gaps, gaps)), rows, np.sqrt(squared))
 
-    def _as_euclidean(self, points: Array, zero_at: int) -> Array:
-        """Places whose squared Euclidean distances rise with this metric's."""
-        if self.metric == "hamming":  # A value that is no bit differs from both, by more than a half.
-            return np.where((points == 0) | (points == 1), points, 0.5)
-        if self.metric != "cosine":
-            return points
-        places = np.pad(direction(points), ((0, 0), (0, 2)))
-        places[:, zero_at] = ~points.any(axis=1)  # Zero is at right angles to all, other zeros too.
-        return places
-
     def _measured(self, queries: Array, rows: Array, floor: Array) -> Shortlist:
-        distances = measure(queries[:, None], self.points.take(rows, axis=0), self.metric, self.p)
+        distances = self.distance.measure(queries[:, None], self.points.take(rows, axis=0))
         return Shortlist(*_nearest_first(distances, rows), floor)
 
     @cached_property
@@ -117,13 +102,11 @@ class Shortlister:
         return cKDTree(self.points, balanced_tree=False, compact_nodes=False)
 
     @cached_property
-    def _is_binary(self) -> bool:
-        return bool(((self.points == 0) | (self.points == 1)).all())
-
-    @cached_property
     def _factors(self) -> tuple[Array, Array] | None:
         """A centre and the points' terms, unless their squares would overflow or vanish."""
-        places = self._as_euclidean(self.points, zero_at=-2)
+        if self.embedding and not self.embedding.holds_for(self.points):
+            return None
+        places = self.embedding.places(self.points, False) if self.embedding else self.points
         centre = np.sort(places[:: len(places) // 15 + 1], axis=0)
         centre = centre[len(centre) // 2]
         # In few dimensions neighbours are very close, and single precision could not tell them apart.
@@ -145,14 +128,6 @@ def _terms(places: Array, centre: Array, dtype: np.dtype, length_at: int) -> Arr
 def _smallest(scores: Array, width: int) -> tuple[Array, Array]:
     """Each row's `width` smallest scores, smallest first, and their columns. No other is below the last."""
     queries, count = scores.shape
-    if scores.dtype == np.float32 and count <= 1024:
-        # Such floats sort as their bits do. With the column in the lowest bits, no argsort is needed.
-        keys, low_bits = scores.view(np.int32), (1 << (count - 1).bit_length()) - 1
-        keys &= ~low_bits
-        keys |= np.arange(count, dtype=np.int32)
-        keys.partition(width - 1)
-        keys = np.sort(keys[:, :width])
-        return (keys & ~low_bits).view(np.float32), (keys & low_bits).astype(np.intp)
     depth = int(np.sqrt(count / width) / 2)
     if depth < 3:
         columns = np.argpartition(scores, width - 1, axis=1)[:, :width]

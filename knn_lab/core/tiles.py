@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knn_lab.core.arrays import SAME_DISTANCE, Array
 from knn_lab.core.models import KNNClassifier
-from knn_lab.core.steps import SAME_DISTANCE, Array
 from knn_lab.core.workers import CORES, in_parallel
 
 UNDECIDED = -1
@@ -37,7 +37,7 @@ class Tiling:
         """`places` are the points' two coordinates in the plane, and `heights` their distances from it."""
         self.model, self.places, self.heights, self.power = model, places, heights, power
         self.k = min(model.k, len(places))
-        self.is_weighted = model.weights == "distance" and self.k > 1
+        self.is_weighted = not model.weighting.is_equal and self.k > 1
         self.exponent = 1 if power == np.inf else power
         self.dtype = np.float32 if self.exponent <= 4 else np.float64
         self.margin = 2e-6 + len(places) * SAME_DISTANCE

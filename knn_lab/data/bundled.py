@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 
 
 class Loaded(NamedTuple):

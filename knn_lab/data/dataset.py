@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta, Struct
 
+from knn_lab.core.arrays import Array
 from knn_lab.core.inputs import as_classes, as_numbers
-from knn_lab.core.steps import Array
 from knn_lab.data.bundled import BUNDLED
 from knn_lab.data.generators import MAX_CLASSES as DRAWN_CLASSES
 from knn_lab.data.generators import Population, Recipe, Values

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from scipy.special import ndtr
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 
 MAX_SIZE = 100_000
 MAX_CLASSES = 8

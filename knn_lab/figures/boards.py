@@ -2,25 +2,30 @@
 
 import numpy as np
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 from knn_lab.figures.markup import Html, button, join, note, table, tag
 from knn_lab.figures.panels import target
 from knn_lab.figures.sums import MAX_LISTED, Written
 from knn_lab.study.study import Study
+from knn_lab.study.verdict import Verdict
 
 MAX_POSITIONS = 100
 MAX_IMAGES = 15
 
 
-def _nearest(study: Study, most: int) -> list[tuple[int, str]]:
+def board(study: Study, result: Verdict | None) -> Html:
+    return _images(study, result) if study.scene.board == "image" else _patterns(study, result)
+
+
+def _nearest(study: Study, result: Verdict | None, most: int) -> list[tuple[int, str]]:
     """Each neighbour's row, and its distance as written."""
-    if study.scene.conceal or study.verdict is None:
+    if result is None:
         return []
-    written = Written(study, study.verdict)
-    return [(row, written.distance(rank)) for rank, row in enumerate(study.verdict.rows[:most].tolist())]
+    written = Written(study, result)
+    return [(row, written.distance(rank)) for rank, row in enumerate(result.rows[:most].tolist())]
 
 
-def patterns(study: Study) -> Html:
+def _patterns(study: Study, result: Verdict | None) -> Html:
     data, query, shown = study.data, study.scene.query, study.scene.used[:MAX_POSITIONS]
 
     def switch(feature: int) -> Html:
@@ -30,32 +35,36 @@ def patterns(study: Study) -> Html:
         return button(choices[place], gesture, aria_label=label, id=f"knn-position-{feature}")
 
     rows: list[list[str]] = [[tag("b", "Query"), "", *map(switch, shown)]]
-    for row, distance in _nearest(study, MAX_LISTED):
+    for row, distance in _nearest(study, result, MAX_LISTED):
         point = data.X[row]
         cells = (tag("span" if point[f] == query[f] else "mark", data.words(f)[int(point[f])]) for f in shown)
         rows.append([target(study, row), distance, *cells])
     is_long = max(len(data.features[f]) for f in shown) > 3
     head = [
-        "Class" if data.classes else "Value",
+        study.task.target,
         "Distance",
-        *(tag("span", data.features[f], css="knn-upright" * is_long) for f in shown),
+        *(tag("span", data.features[f], css="knn-upright" if is_long else "") for f in shown),
     ]
     text = "Click a value of the query to change it. Boxed values differ from the query."
-    text += f" The first {MAX_POSITIONS} positions are shown." * (len(study.scene.used) > MAX_POSITIONS)
+    if len(study.scene.used) > MAX_POSITIONS:
+        text += f" The first {MAX_POSITIONS} positions are shown."
     return join([table(head, rows, "knn-patterns"), note(text)])
 
 
-def images(study: Study) -> Html:
+def _images(study: Study, result: Verdict | None) -> Html:
     query, ink = np.array(study.scene.query), study.data.ink
-    is_hamming = study.scene.metric == "hamming"
+    marks_differences = study.scene.distance.is_categorical
     counts = np.isin(np.arange(64), study.scene.used)
     nearest = []
-    for row, distance in _nearest(study, MAX_IMAGES):
+    for row, distance in _nearest(study, result, MAX_IMAGES):
         pixels = study.data.X[row]
-        image = _image(pixels / ink, (pixels != query) & counts & is_hamming, f"Row {study.data.rows[row]}")
+        image = _image(pixels / ink, (pixels != query) & counts & marks_differences, f"Row {study.data.rows[row]}")
         nearest.append(tag("figure", image, tag("figcaption", target(study, row), f"at {distance}")))
-    text = "Draw a digit, as tall as the grid." + " Red rings mark the pixels that differ." * is_hamming
-    text += f" The nearest {MAX_IMAGES} are shown." * (study.scene.k > len(nearest) == MAX_IMAGES)
+    text = "Draw a digit, as tall as the grid."
+    if marks_differences:
+        text += " Red rings mark the pixels that differ."
+    if study.scene.k > len(nearest) == MAX_IMAGES:
+        text += f" The nearest {MAX_IMAGES} are shown."
     pad = tag("div", _image(query / ink, np.zeros(64, dtype=bool), "The query"), css="knn-pad")
     return tag("div", pad, note(text), tag("div", *nearest, css="knn-nearest"), css="knn-images")
 

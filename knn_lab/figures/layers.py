@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 from knn_lab.data.generators import Population
 from knn_lab.figures.style import Figure, Screen, colour, rgb, value_colours
 from knn_lab.scene.scene import Box
@@ -61,12 +61,6 @@ def bayes_boundary(population: Population, grid: Grid, stretch: float, flipped: 
     boundary = edges(joint.argmax(axis=0), both_sides=True)
     boundary = (boundary | edges(boundary)) & (joint.max(axis=0) > 1e-100)
     return inked(boundary, grid.box, screen)
-
-
-def borders_overlaid(rasters: tuple[Raster, ...], screen: Screen) -> Figure:
-    grid = min((raster.grid for raster in rasters), key=lambda grid: grid.cells)
-    crossings = sum(edges(raster.at(grid)).astype(np.uint8) for raster in rasters)
-    return inked((0.55 - 0.55 * 0.5 ** np.arange(len(rasters) + 1))[crossings], grid.box, screen)
 
 
 def edges(labels: Array, both_sides: bool = False) -> Array:

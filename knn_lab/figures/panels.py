@@ -1,23 +1,23 @@
-"""The panels beside the map, as HTML: the vote, the neighbours, the scores, and what a lens has to say."""
+"""The panels beside the map, as HTML: the vote, the neighbours, the scores and the notes."""
 
 import numpy as np
-from msgspec import structs
 
 from knn_lab.core import evaluation
 from knn_lab.core.inputs import LARGEST
-from knn_lab.figures import charts, style, words
-from knn_lab.figures.digits import number, percent, to_show_spread
+from knn_lab.figures import style, words
 from knn_lab.figures.map import MAX_MARKERS, Map
-from knn_lab.figures.markup import Html, button, class_name, join, note, setting, table, tag
+from knn_lab.figures.markup import Html, class_name, join, note, table, tag
 from knn_lab.figures.query import MAX_SPOKES
 from knn_lab.figures.sums import MAX_LISTED, Written, value_digits
-from knn_lab.study import curves, experiments
-from knn_lab.study.study import Study, Verdict
+from knn_lab.study import curves
+from knn_lab.study.digits import number, percent, to_show_spread
+from knn_lab.study.study import Study
+from knn_lab.study.verdict import Verdict
 
 MAX_BARS = 8
 
 
-def chips(study: Study) -> Html:
+def chips(study: Study, shows_prediction: bool) -> Html:
     """The legend, which is also how one chooses what to draw."""
     data = study.data
     if study.scene.board != "map":
@@ -26,9 +26,12 @@ def chips(study: Study) -> Html:
         names = (class_name(label, data.classes) for label in range(len(data.classes)))
         return join(tag("button", name, type="button", data_label=i, css="knn-chip") for i, name in enumerate(names))
     if len(study.axes) == 1:
-        keys = [("k-NN", "solid", style.colour(0))] * (not study.scene.conceal)
-        keys += [("Truth", "dashed", "currentColor")] * bool(study.scene.truth and study.population)
-        keys += [("Straight line", "dotted", style.colour(4))] * study.scene.line
+        lines = {
+            ("k-NN", "solid", style.colour(0)): shows_prediction,
+            ("Truth", "dashed", "currentColor"): study.scene.truth and study.population,
+            ("Straight line", "dotted", style.colour(4)): study.scene.line,
+        }
+        keys = [key for key, is_drawn in lines.items() if is_drawn]
         return join(
             tag("span", tag("i", style=f"border-top:3px {dash} {ink}"), name, css="knn-key") for name, dash, ink in keys
         )
@@ -47,9 +50,8 @@ def chips(study: Study) -> Html:
     return tag("div", number(low, digits), slider, number(high, digits), tag("output"), css="knn-value")
 
 
-def vote(study: Study) -> Html:
-    result = study.verdict
-    if result is None or study.scene.conceal:
+def vote(study: Study, result: Verdict | None) -> Html:
+    if result is None:
         return Html()
     written = Written(study, result)
     if not study.data.classes:
@@ -82,26 +84,32 @@ def neighbours(study: Study, result: Verdict) -> Html:
         said = target(study, row) if study.data.classes else written.value(rank)
         rows.append((str(rank + 1), str(study.data.rows[row]), said, written.distance(rank), written.weight(rank)))
     more = len(result.rows) - len(rows)
-    head = "Rank", "Row", "Class" if study.data.classes else "Value", "Distance", "Weight"
-    rest = f"And {more:,} more." + f" The nearest {MAX_SPOKES} are ringed." * (len(result.rows) > MAX_SPOKES)
-    return join([table(head, rows, "knn-neighbours"), note(rest if more else ""), note(_softening(study, result))])
+    head = "Rank", "Row", study.task.target, "Distance", "Weight"
+    rest = f"And {more:,} more."
+    if len(result.rows) > MAX_SPOKES:
+        rest += f" The nearest {MAX_SPOKES} are ringed."
+    return join([table(head, rows, "knn-neighbours"), note(rest if more else ""), note(_weight_note(study, result))])
 
 
-def _softening(study: Study, result: Verdict) -> str:
-    """Weights are not 1 / distance where a point is on the query, or nearly."""
-    if study.scene.weights != "distance" or result.distances[0] > 1e4 * study.model.eps:
+def _weight_note(study: Study, result: Verdict) -> str:
+    """How a weight comes about, unless that is plain from the list."""
+    weighting = study.scene.weighting
+    if weighting.power is None:
+        return f"A weight is {weighting.formula.format(distance='distance', farthest='k-th distance')}."
+    if weighting.is_equal or result.distances[0] > 1e4 * study.model.eps:
         return ""
-    return f"A weight is 1/(distance + {number(study.model.eps, 6)}), so that no point has an infinite one."
+    softened = weighting.formula.format(distance=f"(distance + {number(study.model.eps, 6)})")
+    return f"A weight is {softened}, so that no point has an infinite one."
 
 
-def scores(study: Study) -> Html:
+def scores(study: Study, scored_model: str) -> Html:
     if len(study.sample.train) < 2:
         return note("Scores need at least 2 training points.")
     on_test = bool(study.scene.show_test and len(study.sample.test))
     found = curves.answers(study, on_test)
     truth, names = study.sample.y[found.rows], study.data.classes
     covered = f"{len(truth):,} of {found.count:,}" if len(truth) < found.count else f"{found.count:,}"
-    title = words.scored(study, f"{'Test' if on_test else 'Leave-one-out'} scores, on {covered} points")
+    title = words.scored(scored_model, f"{'Test' if on_test else 'Leave-one-out'} scores, on {covered} points")
     parts = [tag("h2", title)]
     if not names:
         values = evaluation.value_scores(found.predicted, truth)
@@ -120,66 +128,11 @@ def scores(study: Study) -> Html:
     return join([*parts, table(values, [map(percent, values.values())]), table(head, rows, "knn-matrix")])
 
 
-def lens_note(drawn: Map) -> str:
-    study = drawn.study
-    match study.lens:
-        case "mistakes":
-            return _mistakes_note(study)
-        case "voronoi":
-            return "Each cell holds the places nearest to its point. At k = 1, the regions are unions of cells."
-        case "condense":
-            return _condensing_note(study)
-        case "resample":
-            source = "new samples from the generator" if study.population else "bootstrap samples of the data"
-            what = (
-                "The borders from"
-                if study.data.classes
-                else "The fits to"
-                if drawn.is_graph
-                else "Darker where predictions vary more over"
-            )
-            return f"{what} {experiments.OVERLAID} {source}. Their scatter is the variance."
-        case "dimensions":
-            distances = charts.relative_distances(study)
-            share = distances.min() / (distances.max() or 1)
-            features = words.counted(len(study.query), "feature")
-            return f"With {features}, the nearest point is {share:.0%} as far as the farthest."
-        case "compare":
-            return _disagreement_note(drawn)
-    return study.why_no_lens
-
-
-def _mistakes_note(study: Study) -> str:
-    found, wrong = curves.answers(study, on_test=False), len(curves.mistakes(study))
-    said = f"Leave-one-out gets {wrong:,} of {len(found.rows):,} wrong."
-    if len(found.rows) < found.count:
-        said += f" The other {found.count - len(found.rows):,} have not been tried."
-    return f"{said} Click a red ring to replay its vote."
-
-
-def _condensing_note(study: Study) -> str:
-    if study.condensed is None or (cost := experiments.condensing_cost(study)) is None:
-        return "Condensing…"
-    return (
-        f"Hart's rule keeps {study.condensed.sum():,} of {len(study.condensed):,} points, enough for 1-NN. "
-        f"At k = {study.scene.k:,}, the condensed model's {cost.folds}-fold accuracy is {percent(cost.after)}, "
-        f"against {percent(cost.before)} with all points."
-    )
-
-
-def _disagreement_note(drawn: Map) -> str:
-    raster = experiments.disagreement(drawn.study, drawn.grid)
-    apart, about = raster.layers.mean(), "" if raster.is_sharp else "about "
-    if drawn.study.data.classes:
-        return f"The two disagree on {about}{percent(apart)} of the view, shown hatched."
-    return f"The two differ by {about}{number(apart)} on average; the hatching is darker where they differ more."
-
-
-def hidden_note(study: Study) -> Html:
-    row, result = study.scene.hidden, study.verdict
+def hidden_note(study: Study, result: Verdict | None) -> Html:
+    row = study.scene.hidden
     if row is None:
         return Html()
-    if study.scene.conceal or result is None:
+    if result is None:
         return note(f"The query is row {study.data.rows[row]}, hidden from its own vote.")
     outcome = (
         (", so the vote is right." if result.answer == study.sample.y[row] else ", so the vote is wrong.")
@@ -205,18 +158,12 @@ def map_note(drawn: Map) -> str:
         return notes[0]
     if len(study.query) > len(study.axes):
         notes.append(f"A slice through the query: all {len(study.query)} features count, not only those plotted.")
-    if study.stretch != scene.stretch:
+    if study.columns.stretch != scene.stretch:
         notes.append(f"Not stretched: that would pass the limit of {LARGEST:g}.")
-    if drawn.shown_rows()[1]:
+    if drawn.shown.is_thinned:
         notes.append(f"{MAX_MARKERS:,} markers are drawn; every point votes.")
     if scene.mark_ties and study.data.classes:
         notes.append("Stripes mark tied votes.")
     if scene.truth and (study.why_no_truth or (study.data.classes and len(study.axes) == 2)):
         notes.append(study.why_no_truth or "The solid line is the Bayes boundary.")
     return " ".join(notes)
-
-
-def pin_again(study: Study) -> Html:
-    assert study.twin
-    pinned = structs.asdict(study.scene.settings)
-    return join([f"Pinned: {words.settings(study.twin.scene)}", button("Pin current", setting("pinned", pinned))])

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta, Struct
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
@@ -72,6 +72,11 @@ class Screen(Struct, frozen=True):
     @property
     def zoom(self) -> float:
         return 1.45 if self.large else 1.0
+
+    @property
+    def bold(self) -> dict[str, Any]:
+        """The font for writing on the map."""
+        return {"color": self.ink, "size": 14 * self.zoom, "weight": 700}
 
     @property
     def cells(self) -> tuple[int, int]:

@@ -1,12 +1,14 @@
 """The sums on the page, with enough digits to be checked by hand."""
 
+import re
+from functools import partial
+
 import numpy as np
 
-from knn_lab.core import steps
-from knn_lab.core.steps import Array
-from knn_lab.figures.digits import EXACT, USUAL, all_rounded, number, rounded, to_check, to_show_spread, to_tell_apart
-from knn_lab.study.experiments import Decomposition
-from knn_lab.study.study import Study, Verdict
+from knn_lab.core.arrays import Array
+from knn_lab.study.digits import EXACT, USUAL, all_rounded, number, rounded, to_check, to_show_spread, to_tell_apart
+from knn_lab.study.study import Study
+from knn_lab.study.verdict import Verdict
 
 MAX_LISTED = 20  # neighbours
 MAX_TERMS = 8
@@ -15,7 +17,7 @@ VALUE_DIGITS = 5  # Most measurements then read as they do in their file.
 
 
 def value_digits(study: Study) -> int:
-    return study.memo.get("value digits", study.data, lambda: max(VALUE_DIGITS, to_show_spread(study.data.y)))
+    return max(VALUE_DIGITS, study.memo(to_show_spread, study.data.y))
 
 
 class Written:
@@ -23,7 +25,7 @@ class Written:
 
     def __init__(self, study: Study, result: Verdict) -> None:
         self._study, self._result, self._targets = study, result, study.sample.y[result.rows]
-        self._is_weighted = study.scene.weights == "distance"
+        self._is_weighted = not study.scene.weighting.is_equal
         self._total_digits = to_tell_apart(np.array(list(result.totals.values())))
         self._value_digits = self._weight_digits = USUAL
         self.prediction = ""
@@ -84,40 +86,43 @@ class Written:
         return f"({above}) / {below} = {self.prediction}"
 
     def total_worked_out(self, label: int) -> str:
-        distances = self._result.distances[self._targets == label]
-        terms = self._inverses(label, distances) if self._is_weighted else ["1"] * min(len(distances), MAX_TERMS)
-        return f"{' + '.join(abridged(terms, len(distances)))} = {self.total(label)}"
+        weighting, result = self._study.scene.weighting, self._result
+        distances, farthest = result.distances[self._targets == label], result.distances[-1:]
 
-    def _inverses(self, label: int, distances: Array) -> list[str]:
-        """The weights as fractions. They show eps only where the total would be another without it."""
-        eps = self._study.model.eps
-        if distances[0] > 0 and number((1 / distances).sum(), self._total_digits) == self.total(label):
+        def total(digits: int, eps: float) -> float:
+            shown = _as_shown(distances, digits), all_rounded(farthest, digits), rounded(eps, digits)
+            return float(weighting.arrays(*shown).sum())
+
+        # The terms show eps only where the total would be another without it.
+        eps = self._study.model.eps if weighting.power else 0.0
+        if distances[0] > 0 and number(total(EXACT, 0), self._total_digits) == self.total(label):
             eps = 0.0
-
-        def total(digits: int) -> float:
-            return float((1 / (_as_shown(distances, digits) + rounded(eps, digits))).sum())
-
-        digits = to_check(total, self._result.totals[label], self._total_digits, least=self.distance_digits)
+        digits = to_check(partial(total, eps=eps), result.totals[label], self._total_digits, least=self.distance_digits)
         shown = [number(distance, digits) for distance in distances[:MAX_TERMS]]
-        return [f"1/({distance} + {number(eps, digits)})" if eps else f"1/{distance}" for distance in shown]
+        if eps:
+            shown = [f"({distance} + {number(eps, digits)})" for distance in shown]
+        # With every neighbour on the query, there is no scale to divide by.
+        terms = [weighting.formula.format(distance=one, farthest=number(farthest[0] or 1, digits)) for one in shown]
+        return f"{' + '.join(abridged(terms, len(distances)))} = {self.total(label)}"
 
     def distance_worked_out(self, rank: int) -> str:
         study, model = self._study, self._study.model
         point = model.points[np.searchsorted(study.voters, self._result.rows[rank])]
         query = model.prepare(study.query[None])[0]
-        if model.metric == "cosine" and not (point.any() and query.any()):
-            return f"zero has no direction, so the distance is {self.distance(rank)}"
+        metric = study.scene.distance
+        if metric.at_zero and not (point.any() and query.any()):
+            return f"{metric.at_zero}, so the distance is {self.distance(rank)}"
 
         def distance(digits: int) -> Array:
-            return steps.measure(_as_shown(query, digits), _as_shown(point, digits), model.metric, model.p)
+            return model.distance.measure(_as_shown(query, digits), _as_shown(point, digits))
 
         digits = to_check(distance, self._result.distances[rank], self.distance_digits, least=USUAL)
         ours, theirs = (self._coordinates(place[:MAX_FEATURES], digits) for place in (point, query))
-        return f"{_distance_formula(model.metric, model.p, ours, theirs, len(point))} = {self.distance(rank)}"
+        return f"{_distance_formula(metric.formula, model.p, ours, theirs, len(point))} = {self.distance(rank)}"
 
     def _coordinates(self, place: Array, digits: int) -> list[str]:
         data, scene = self._study.data, self._study.scene
-        if data.categories and scene.metric == "hamming":
+        if data.categories and scene.distance.is_categorical:
             return [data.words(feature)[int(code)] for feature, code in zip(scene.used, place, strict=False)]
         return [f"({number(value, digits)})" if value < 0 else number(value, digits) for value in place]
 
@@ -132,31 +137,9 @@ def abridged(terms: list[str], count: int) -> list[str]:
     return [*terms, "…"] if count > len(terms) else terms
 
 
-def _distance_formula(metric: str, p: float, point: list[str], query: list[str], features: int) -> str:
-    def each(term: str, between: str = " + ") -> str:
-        terms = [term.format(a=a, b=b) for a, b in zip(point, query, strict=True)]
-        return between.join(abridged(terms, features))
+def _distance_formula(formula: str, p: float, point: list[str], query: list[str], features: int) -> str:
+    def repeated(found: re.Match[str]) -> str:
+        term, between = (found[1][:-1], ", ") if found[1].endswith(",") else (found[1], " + ")
+        return between.join(abridged([term.format(a=a, b=b) for a, b in zip(point, query, strict=True)], features))
 
-    match metric:
-        case "euclidean":
-            return f"√({each('({a} − {b})²')})"
-        case "manhattan":
-            return each("|{a} − {b}|")
-        case "chebyshev":
-            return f"max({each('|{a} − {b}|', ', ')})"
-        case "minkowski":
-            power = number(p, EXACT)
-            return f"({each('|{a} − {b}|^' + power)})^(1/{power})"
-        case "hamming":
-            return each("[{a} ≠ {b}]")
-        case "cosine":
-            return f"1 − ({each('{a} × {b}')}) / √(({each('{a}²')}) × ({each('{b}²')}))"
-    return f"{metric}({each('({a}, {b})', ', ')})"
-
-
-def error_parts(parts: Decomposition, k: int) -> dict[str, str]:
-    """Bias², variance and noise at this k, and their total."""
-    terms = np.array([parts.bias[k - 1], parts.variance[k - 1], parts.noise])
-    digits = to_check(lambda digits: all_rounded(terms, digits).sum(), terms.sum(), result_digits=2, least=2)
-    bias, variance, noise = (number(term, digits) for term in terms)
-    return {"bias": bias, "variance": variance, "noise": noise, "total": number(terms.sum(), 2)}
+    return re.sub("«(.*?)»", repeated, formula.replace("{p}", number(p, EXACT)))

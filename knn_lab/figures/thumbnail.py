@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 from knn_lab.figures import style
 from knn_lab.figures.layers import png
 from knn_lab.scene import edits

@@ -1,17 +1,16 @@
 """The sentences on the page, as plain text."""
 
 from collections.abc import Sequence
-from typing import get_args
 
 import numpy as np
 
-from knn_lab.core.steps import Array, Metric
-from knn_lab.figures.digits import EXACT, number
+from knn_lab.core.arrays import Array
 from knn_lab.figures.sums import Written
 from knn_lab.scene.scene import Settings
-from knn_lab.study.study import Study, Verdict
+from knn_lab.study.digits import EXACT, number
+from knn_lab.study.study import Study
+from knn_lab.study.verdict import Verdict
 
-METRICS = {metric: metric.capitalize() for metric in get_args(Metric)}
 SCALES = {"none": "None", "standard": "Standard", "minmax": "Min-max", "whiten": "Whitened"}
 
 
@@ -24,24 +23,28 @@ def listed(names: Sequence[str]) -> str:
 
 
 def settings(chosen: Settings) -> str:
-    parts = [f"k = {chosen.k:,}", METRICS[chosen.metric]]
-    if chosen.metric == "minkowski":
+    parts = [f"k = {chosen.k:,}", chosen.distance.title]
+    if chosen.distance.has_p:
         parts[-1] += f" p = {number(chosen.p, EXACT)}"
-    parts += ["weighted"] * (chosen.weights == "distance") + ["ties to lowest"] * (chosen.ties == "lowest")
-    return ", ".join(parts + [SCALES[chosen.scale].lower()] * (chosen.scale != "none"))
+    if not chosen.weighting.is_equal:
+        parts.append(f"weights: {chosen.weighting.title}")
+    if chosen.ties == "lowest":
+        parts.append("ties to lowest")
+    if chosen.scale != "none":
+        parts.append(SCALES[chosen.scale].lower())
+    return ", ".join(parts)
 
 
 def feature_names(study: Study) -> list[str]:
     """The names of the features as the model gets them."""
     names = [study.data.features[feature] for feature in study.scene.used]
-    if study.stretch != 1:
-        names[study.axes[0]] += f" × {study.stretch:g}"
-    return names + [f"noise {i + 1}" for i in range(study.noise_features)]
+    if study.columns.stretch != 1:
+        names[study.axes[0]] += f" × {study.columns.stretch:g}"
+    return names + [f"noise {i + 1}" for i in range(study.columns.noise_features)]
 
 
-def verdict(study: Study) -> str:
+def verdict(study: Study, result: Verdict | None) -> str:
     """Who won and why, then anything unusual about the vote."""
-    result = study.verdict
     if result is None:
         if len(study.data.X):
             return "No point is left to vote: all are hidden, starved or held out for the test."
@@ -65,14 +68,14 @@ def _winner(study: Study, result: Verdict) -> str:
         return f"{name} wins everywhere: it is the only class with points."
     if len(result.leaders) > 1:
         each = counted(int(most), "vote")
-        if study.scene.weights == "distance":
+        if not study.scene.weighting.is_equal:
             each = f"weight {Written(study, result).total(winner)}"
         why = f"{name}'s nearest point ranks first" if study.scene.ties == "nearest" else f"{name} is the lowest label"
         return f"{name} wins a tie: {listed([names[c] for c in result.leaders])} have {each} each, and {why}."
     if kept == 1:
         return f"{name} wins: the nearest point is {name}."
     own = int((study.sample.y[result.rows] == winner).sum())
-    if study.scene.weights == "distance":
+    if not study.scene.weighting.is_equal:
         return f"{name} wins with {most / result.votes.sum():.0%} of the weight, from {own:,} of the {kept:,} nearest."
     if own == kept:
         return f"{name} wins: the {kept:,} nearest points are all {name}."
@@ -83,13 +86,12 @@ def _mean(study: Study, result: Verdict) -> str:
     prediction = Written(study, result).prediction
     if len(result.rows) == 1:
         return f"The prediction is {prediction}, the value of the nearest point."
-    kind = "mean" if study.scene.weights == "uniform" else "weighted mean"
+    kind = "mean" if study.scene.weighting.is_equal else "weighted mean"
     return f"The prediction is {prediction}, the {kind} of the {len(result.rows):,} nearest values."
 
 
-def scored(study: Study, score: str) -> str:
+def scored(model: str, score: str) -> str:
     """A score's title. Scores are those of the current settings on every training point, and a view may show others."""
-    model = {"condense": "Before condensing", "compare": "Now"}.get(study.lens)
     return f"{model}: {score[0].lower()}{score[1:]}" if model else score
 
 
@@ -98,7 +100,7 @@ def scored_points(study: Study) -> str:
     count = len(study.sample.train)
     if len(study.voters) == count:
         return ""
-    if study.lens == "condense":
+    if study.condensed is not None:
         return f"Scores are for all {count:,} training points, not the {len(study.voters):,} that vote on the map."
     return f"Scores are for all {count:,} training points, the hidden one included."
 
@@ -108,6 +110,6 @@ def curve_shape(study: Study, scores: Array) -> str:
     scene = study.scene
     if study.data.classes and len(scores) == len(study.sample.train) - 1 and scores[-1] == 0 < scores[0]:
         return "It ends at 0%: when all others vote, the hidden point's class is outnumbered."
-    if study.trained.outcomes == 2 and scene.weights == "uniform" and scene.ties == "nearest":
+    if study.trained.outcomes == 2 and scene.weighting.is_equal and scene.ties == "nearest":
         return "The first step is flat: at k = 2, a tie goes to the nearer point."
     return ""

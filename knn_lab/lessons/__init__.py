@@ -48,6 +48,10 @@ class Page:
         }
 
     @property
+    def controls(self) -> tuple[str, ...]:
+        return self.source.controls
+
+    @property
     def text(self) -> str:
         return " ".join(self.source.text.split()).format_map({name: fact.text for name, fact in self.facts.items()})
 

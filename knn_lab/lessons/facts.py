@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knn_lab.core import evaluation
-from knn_lab.core.steps import Array
-from knn_lab.figures import charts, digits, sums
+from knn_lab.core.arrays import Array
+from knn_lab.figures import sums
 from knn_lab.scene.scene import Scene
-from knn_lab.study import curves, experiments
-from knn_lab.study.jobs import Memo
-from knn_lab.study.study import Study, Verdict
+from knn_lab.study import curves, digits
+from knn_lab.study.study import Study
+from knn_lab.study.verdict import Verdict
+from knn_lab.views import bias_variance, dimensions, finished_study
 
 
 class Fact(NamedTuple):
@@ -37,9 +38,7 @@ def _whole_share(value: float) -> Fact:
 
 def _merit(study: Study, value: float) -> Fact:
     """An accuracy or a mean squared error, as the scene's chart shows it."""
-    if not study.data.classes:
-        return _number(value)
-    return _share(1 - value if study.scene.as_error else value)
+    return Fact(study.task.shown(value), study.task.written(study.task.shown(value)))
 
 
 def _series(study: Study, name: str) -> curves.Series:
@@ -60,15 +59,13 @@ def _best_k(study: Study) -> int:
 def _true_score(study: Study) -> Fact:
     """One point of the true curve, which costs far less than the whole of it."""
     assert study.population
-    X, y = study.population.sample(curves.FRESH_POINTS, stream=1)
-    predicted = study.trained.predict(study.prepared(X, study.sample.noise_size, stream=2))
-    return _merit(study, float(np.mean(predicted == y if study.data.classes else (predicted - y) ** 2)))
+    X, y = curves.fresh_points(study.sample, study.population)
+    return _merit(study, float(np.mean(study.trained.merit(study.trained.predict(X), y))))
 
 
 def _floor(study: Study) -> Fact:
     assert study.population
-    least = study.population.least_error()
-    return _merit(study, 1 - least if study.data.classes else least)
+    return _merit(study, study.task.error(study.population.least_error()))
 
 
 def _verdict(study: Study) -> Verdict:
@@ -101,15 +98,10 @@ def _recall(study: Study) -> Fact:
 
 
 def _part(study: Study, name: str) -> Fact:
-    parts = experiments.decomposition(study)
+    parts = bias_variance.decomposition(study)
     if parts is None:
         return _number(0)
-    return Fact(getattr(parts, name)[study.scene.k - 1], sums.error_parts(parts, study.scene.k)[name])
-
-
-def _nearest_over_farthest(study: Study) -> Fact:
-    distances = charts.relative_distances(study)
-    return _whole_share(distances.min() / distances.max())
+    return Fact(getattr(parts, name)[study.scene.k - 1], parts.written(study.scene.k)[name])
 
 
 KINDS: dict[str, Callable[[Study], Fact]] = {
@@ -118,8 +110,8 @@ KINDS: dict[str, Callable[[Study], Fact]] = {
     "points": lambda study: _plain(len(study.sample.train)),
     "test_points": lambda study: _plain(len(study.sample.test)),
     "features": lambda study: _plain(len(study.query)),
-    "noise_features": lambda study: _plain(study.noise_features),
-    "stretch": lambda study: _number(study.stretch),
+    "noise_features": lambda study: _plain(study.columns.noise_features),
+    "stretch": lambda study: _number(study.columns.stretch),
     "across": lambda study: _number(np.ptp(study.sample.X[:, study.axes[0]])),
     "up": lambda study: _number(np.ptp(study.sample.X[:, study.axes[1]])),
     "winner": lambda study: _plain(study.data.classes[int(_verdict(study).answer)]),
@@ -142,13 +134,10 @@ KINDS: dict[str, Callable[[Study], Fact]] = {
     "floor": _floor,
     "bias": lambda study: _part(study, "bias"),
     "variance": lambda study: _part(study, "variance"),
-    "nearest_over_farthest": _nearest_over_farthest,
+    "nearest_over_farthest": lambda study: _whole_share(dimensions.nearest_over_farthest(study)),
 }
 
 
 def compute(kind: str, scene: Scene) -> Fact:
-    """Asking once starts the jobs that the fact needs; asking again reads their finished answers."""
-    memo = Memo()
-    KINDS[kind](Study(scene, memo))
-    memo.work(seconds=float("inf"))
-    return KINDS[kind](Study(scene, memo))
+    study = finished_study(Study(scene))
+    return study.memo.finished(lambda: KINDS[kind](study))

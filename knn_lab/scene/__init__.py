@@ -1,1 +1,1 @@
-"""One frozen value for all that is on show, pure edits to it, its saved form, and what follows from it."""
+"""One frozen value for all that is on show, pure edits to it, undo, and the saved form."""

@@ -4,7 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
+from knn_lab.core.metrics import METRICS
 from knn_lab.data.bundled import BUNDLED
 from knn_lab.data.dataset import Bundled, Dataset, build
 from knn_lab.data.generators import Recipe
@@ -34,7 +35,7 @@ def scene_of(data: Dataset) -> Scene:
         view=_home(data, axes),
         used=used,
         axes=axes,
-        metric="hamming" if is_discrete else "euclidean",
+        metric=next(name for name, metric in METRICS.items() if metric.is_categorical == is_discrete),
         # Pixels share one unit, and standardising them would blow up the ones that are hardly ever inked.
         scale="none" if is_drawn or starts_on_a_row else "standard",
     )

@@ -1,21 +1,22 @@
 """The scene: the points, the query and every setting. Widgets mirror it and figures are drawn from it."""
 
-from typing import Annotated, Any, Literal, get_args, get_type_hints
+from typing import Annotated, Any, Literal, get_type_hints
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct, inspect, structs
 
+from knn_lab.core.arrays import Ties
 from knn_lab.core.inputs import LARGEST
+from knn_lab.core.metrics import METRICS, Metric
 from knn_lab.core.scaling import Scale
-from knn_lab.core.steps import Metric, Ties, Weights
+from knn_lab.core.weightings import WEIGHTINGS, Weighting
 from knn_lab.data.dataset import Dataset, are_places
 from knn_lab.data.tables import MAX_ROWS
 
 Number = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Index = Annotated[int, Meta(ge=0, le=2**31)]
 Box = tuple[Number, Number, Number, Number]  # left, right, bottom, top
-Lens = Literal["none", "steps", "mistakes", "voronoi", "condense", "resample", "dimensions", "compare"]
 Curve = Literal["loo", "training", "folds"]
 Board = Literal["map", "pattern", "image"]
 
@@ -27,11 +28,25 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     """The model's arguments. Saved forms leave defaults out, so no default here or below may change."""
 
     k: Annotated[int, Meta(ge=1, le=MAX_ROWS)] = 7
-    metric: Metric = "euclidean"
+    metric: str = "euclidean"
     p: Annotated[float, Meta(ge=1, le=100)] = 3.0
-    weights: Weights = "uniform"
+    weights: str = "uniform"
     ties: Ties = "nearest"
     scale: Scale = "none"
+
+    def __post_init__(self) -> None:
+        if self.metric not in METRICS:
+            raise ValueError(f"There is no distance called {self.metric[:40]!r}")
+        if self.weights not in WEIGHTINGS:
+            raise ValueError(f"There is no weighting called {self.weights[:40]!r}")
+
+    @property
+    def distance(self) -> Metric:
+        return METRICS[self.metric]
+
+    @property
+    def weighting(self) -> Weighting:
+        return WEIGHTINGS[self.weights]
 
 
 class Scene(Settings, frozen=True, kw_only=True):
@@ -48,7 +63,7 @@ class Scene(Settings, frozen=True, kw_only=True):
     line: bool = False
     as_map: bool = False
     conceal: bool = False  # the answer waits for a guess
-    lens: Lens = "none"
+    lens: Annotated[str, Meta(max_length=40)] = "none"  # the name of a view
     step: Annotated[int, Meta(ge=0, le=3)] = 0
     pinned: Settings | None = None
 
@@ -69,6 +84,7 @@ class Scene(Settings, frozen=True, kw_only=True):
     starved_rows: bytes | None = None
 
     def __post_init__(self) -> None:
+        Settings.__post_init__(self)
         data, width = self.data, len(self.data.features)
         if len(self.query) != width:
             raise ValueError(f"The query has {len(self.query)} features, but the data has {width}")
@@ -93,7 +109,7 @@ class Scene(Settings, frozen=True, kw_only=True):
             raise ValueError("The test rows or the starved rows do not match the points")
         if self.noise_features * len(data.X) > MAX_NOISE_CELLS:
             raise ValueError(f"Noise features times points can be at most {MAX_NOISE_CELLS:,}")
-        if self.metric == "hamming" and not data.categories:  # Halfway between two bits would differ from both.
+        if self.distance.is_categorical and not data.categories:  # Halfway between two bits would differ from both.
             structs.force_setattr(self, "query", tuple(float(value > 0.5) for value in self.query))
 
     @property
@@ -104,24 +120,15 @@ class Scene(Settings, frozen=True, kw_only=True):
     def board(self) -> Board:
         """What takes the map's place where points are better seen as images or as rows of symbols."""
         if self.data.ink:
-            return "map" if self.as_map and self.metric != "hamming" else "image"
-        return "pattern" if self.data.categories or self.metric == "hamming" else "map"
+            return "map" if self.as_map and not self.distance.is_categorical else "image"
+        return "pattern" if self.data.categories or self.distance.is_categorical else "map"
 
 
-def metrics_for(data: Dataset) -> tuple[Metric, ...]:
-    if any(len(words) > 2 for words in data.categories):
-        return ("hamming",)
-    is_discrete = data.categories or data.is_binary
-    return tuple(metric for metric in get_args(Metric) if is_discrete or metric != "hamming")
-
-
-def why_not(scene: Scene, lens: Lens) -> str:
-    """Why this lens has no meaning for this kind of data, if it has none."""
-    if lens not in ("none", "steps") and scene.board != "map":
-        return "This view needs the map."
-    if lens in ("mistakes", "condense") and not scene.data.classes:
-        return "This view needs classes, not values."
-    return ""
+def metrics_for(data: Dataset) -> tuple[str, ...]:
+    """Bits are both numbers and categories."""
+    has_numbers = all(len(words) <= 2 for words in data.categories)
+    has_categories = bool(data.categories) or data.is_binary
+    return tuple(name for name, metric in METRICS.items() if (has_categories if metric.is_categorical else has_numbers))
 
 
 _TYPES = get_type_hints(Scene, include_extras=True)

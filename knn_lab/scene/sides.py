@@ -4,31 +4,49 @@ Both follow from the scene's settings until the points are edited. From then on 
 them, one bit for each row, so that no row changes sides because of what happens to another.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from knn_lab.core import evaluation
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
+from knn_lab.data.dataset import Dataset
 from knn_lab.scene.scene import Scene
 
 
-def is_test(scene: Scene) -> Array:
-    y = scene.data.y
-    if scene.test_rows is not None:
-        return _unpacked(scene.test_rows, len(y))
-    if not scene.test_share:
-        return np.zeros(len(y), dtype=bool)
-    return evaluation.split(y, scene.test_share, bool(scene.data.classes), scene.split_seed)
+class Sides(NamedTuple):
+    """The scene's fields that decide both."""
+
+    test_share: float
+    split_seed: int
+    test_rows: bytes | None
+    starved: int
+    starved_share: float
+    starved_rows: bytes | None
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Sides":
+        return cls(*(getattr(scene, name) for name in cls._fields))
+
+    def is_test(self, data: Dataset) -> Array:
+        if self.test_rows is not None:
+            return _unpacked(self.test_rows, len(data.y))
+        if not self.test_share:
+            return np.zeros(len(data.y), dtype=bool)
+        return evaluation.split(data.y, self.test_share, bool(data.classes), self.split_seed)
+
+    def is_starved(self, data: Dataset) -> Array:
+        if self.starved_rows is not None:
+            return _unpacked(self.starved_rows, len(data.y))
+        starved = np.zeros(len(data.y), dtype=bool)
+        if data.classes and self.starved_share < 1:
+            members = np.flatnonzero(data.y == self.starved)
+            starved[members[round(len(members) * self.starved_share) :]] = True
+        return starved
 
 
 def is_starved(scene: Scene) -> Array:
-    y = scene.data.y
-    if scene.starved_rows is not None:
-        return _unpacked(scene.starved_rows, len(y))
-    starved = np.zeros(len(y), dtype=bool)
-    if scene.data.classes and scene.starved_share < 1:
-        members = np.flatnonzero(y == scene.starved)
-        starved[members[round(len(members) * scene.starved_share) :]] = True
-    return starved
+    return Sides.of(scene).is_starved(scene.data)
 
 
 def after_edit(scene: Scene, y: Array, sources: Array) -> dict[str, bytes | None]:
@@ -37,7 +55,7 @@ def after_edit(scene: Scene, y: Array, sources: Array) -> dict[str, bytes | None
     if scene.starved_share < 1:  # A new point is never starved: whoever draws it wants to see it.
         fields["starved_rows"] = packed(np.append(is_starved(scene), False)[sources])
     if scene.test_share:
-        tested, is_new = np.append(is_test(scene), False)[sources], sources < 0
+        tested, is_new = np.append(Sides.of(scene).is_test(scene.data), False)[sources], sources < 0
         groups = y if scene.data.classes else np.zeros(len(y))
         for group in np.unique(groups[is_new]):
             old, new = (groups == group) & ~is_new, (groups == group) & is_new

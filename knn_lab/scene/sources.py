@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 from knn_lab.data.dataset import Dataset, Origin, Own, build
 from knn_lab.data.generators import Recipe
 from knn_lab.data.tables import MAX_ROWS

@@ -9,7 +9,6 @@ from time import perf_counter
 from typing import Any, Generic, TypeVar
 
 from knn_lab.core.models import KNN
-from knn_lab.core.shortlists import power_of
 
 T = TypeVar("T")
 Slices = Iterator[tuple[float, T]]
@@ -43,33 +42,6 @@ class Stopwatch:
             started = perf_counter()
 
 
-class Memo:
-    """One visitor's cache. It keeps the latest value under each name, so it cannot grow."""
-
-    def __init__(self) -> None:
-        self._entries: dict[str, tuple[Any, Any]] = {}
-        self.wanted: dict[str, Job[Any]] = {}  # the jobs that the picture last asked for
-
-    def get(self, name: str, key: Any, make: Callable[[], T]) -> T:
-        if name not in self._entries or self._entries[name][0] != key:
-            self._entries[name] = key, make()
-        return self._entries[name][1]
-
-    def job(self, name: str, key: Any, start: Callable[[], Slices[T]]) -> T:
-        job = self.wanted[name] = self.get(name, key, lambda: Job(start()))
-        return job.result
-
-    @property
-    def progress(self) -> float:
-        return min((job.progress for job in self.wanted.values()), default=1.0)
-
-    def work(self, seconds: float = SLICE) -> None:
-        """Advance the wanted jobs, the least advanced first."""
-        deadline = perf_counter() + seconds
-        while self.progress < 1 and perf_counter() < deadline:
-            min(self.wanted.values(), key=lambda job: job.progress).advance()
-
-
 def paced(
     count: int, work: Callable[[slice], T], seconds_each: float, patience: float = PATIENCE
 ) -> Slices[tuple[list[T], int]]:
@@ -99,10 +71,10 @@ def part_of(slices: Slices[T], part: int, parts: int, meanwhile: Any) -> Generat
 def seconds_per_query(model: KNN, k: int) -> float:
     """A rough guess, good enough to size a first slice. Later ones go by the clock."""
     count, features = model.points.shape
-    power = power_of(model.metric, model.p)
+    power = model.distance.power
     vote = 4e-7 + min(k, count) * (5e-8 + 5e-9 * model.outcomes + 3e-9 * features)
     if features <= 3 and power is not None:
         return vote
-    if power == 2 or model.metric == "cosine":
+    if power == 2 or model.search.has_embedding:
         return vote + count * (1e-9 + 2e-11 * features)
     return vote + count * features * (6e-10 if power in (1, float("inf"), None) else 1e-8)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knn_lab.core.arrays import Array
 from knn_lab.core.grid import Plane
-from knn_lab.core.models import KNN
-from knn_lab.core.steps import Array
+from knn_lab.core.models import KNN, KNNClassifier
 from knn_lab.scene.scene import Box
 from knn_lab.study.jobs import AT_ONCE, PATIENCE, Slices, Stopwatch, paced, seconds_per_query
-from knn_lab.study.study import Study
+from knn_lab.study.study import Slice, Study
 
 SLOW = 0.1  # seconds for a whole map
 Evaluate = Callable[[Array, Array], Array]  # xs, ys -> (layers, len(ys), len(xs))
@@ -59,32 +59,30 @@ class Raster:
 
 def regions(study: Study, grid: Grid) -> Raster:
     """For classes: the winner, whether the vote is tied and, if shaded, the winner's share. Else the value."""
-    is_shaded = study.scene.regions == "shares"
-    key = *study.voters_key, study.scene.settings, study.slice_key, grid, is_shaded
-    last = study.memo.get(f"{study.name}pace", None, Stopwatch)
+    is_shaded = study.scene.regions == "shares" and bool(study.data.classes)
+    return study.memo.job(_timed_regions, study.model, study.slice, grid, is_shaded, study.memo(Stopwatch))
 
-    def start() -> Slices[Raster]:
-        # How much the tiles can skip depends on the data, which only the last map's time can tell.
-        return last.timing(answer_slices(study, study.model, grid, is_shaded, was_slow=last.seconds > SLOW))
 
-    return study.memo.job(f"{study.name}regions", key, start)
+def _timed_regions(model: KNN, where: Slice, grid: Grid, is_shaded: bool, last: Stopwatch) -> Slices[Raster]:
+    """How much the tiles can skip depends on the data, which only the last map's time can tell."""
+    return last.timing(answer_slices(model, where, grid, is_shaded, was_slow=last.seconds > SLOW))
 
 
 def answer_slices(
-    study: Study, model: KNN, grid: Grid, is_shaded: bool = False, patience: float = PATIENCE, was_slow: bool = False
+    model: KNN, where: Slice, grid: Grid, is_shaded: bool = False, patience: float = PATIENCE, was_slow: bool = False
 ) -> Slices[Raster]:
-    plane = study.plane(model)
+    plane, has_classes = where.of(model), isinstance(model, KNNClassifier)
 
     def evaluate(xs: Array, ys: Array) -> Array:
-        if not study.data.classes:
+        if not has_classes:
             return plane.answers(xs, ys)[None]
         winners, *others = plane.shares(xs, ys) if is_shaded else plane.winners(xs, ys)
         labels = model.decode(np.arange(model.outcomes)).astype(np.uint8).take(winners)
         return np.array([labels, *others], dtype=np.float32 if is_shaded else np.uint8)
 
     cost = seconds_per_query(model, model.k)
-    is_tiled = bool(study.data.classes) and not is_shaded and plane.has_tiles
-    return _sharpening(evaluate, grid, cost, is_tiled and _tiles_are_quick(plane) and not was_slow, patience)
+    is_tiled = has_classes and not is_shaded and plane.has_tiles
+    return sharpening(evaluate, grid, cost, is_tiled and _tiles_are_quick(plane) and not was_slow, patience)
 
 
 def _tiles_are_quick(plane: Plane) -> bool:
@@ -94,18 +92,7 @@ def _tiles_are_quick(plane: Plane) -> bool:
     return is_small and k <= max(0.75 * count, 20)  # Near n, balanced classes tie everywhere.
 
 
-def cells(study: Study, grid: Grid) -> Raster:
-    """The Voronoi cells under the scene's own distance: each place's nearest row."""
-    plane = study.plane(study.model.with_vote(1, "uniform", "nearest"))
-
-    def evaluate(xs: Array, ys: Array) -> Array:
-        return plane.answers(xs, ys, lambda _, rows: rows[:, 0])[None]
-
-    key = *study.voters_key, study.slice_key, grid
-    return study.memo.job("cells", key, lambda: _sharpening(evaluate, grid, seconds_per_query(plane.model, 1)))
-
-
-def _sharpening(
+def sharpening(
     evaluate: Evaluate, full: Grid, cost: float, is_quick: bool = False, patience: float = PATIENCE
 ) -> Slices[Raster]:
     grid = full if is_quick else full.with_cells(AT_ONCE / cost)

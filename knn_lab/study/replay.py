@@ -1,6 +1,6 @@
 """The program in an exported script: a scene's answers by the four plain steps, beside scikit-learn's.
 
-`script.py` copies this file's source, so it may use nothing of the lab but `steps` and `scaling`, imported by name.
+`script.py` copies this file's source, so it may use nothing of the lab but `steps`, imported by name.
 """
 
 from collections import Counter
@@ -9,26 +9,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import pairwise_distances
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from knn_lab.core.steps import (
-    Array,
-    Metric,
-    Ties,
-    Weights,
-    direction,
-    elect,
-    keep,
-    leaders,
-    measure,
-    rank,
-    running_average,
-    tally,
-    weigh,
-)
+from knn_lab.core.arrays import Array
+from knn_lab.core.steps import average, elect, keep, measure, rank, tally
 
-Ranking = tuple[Array, Array]  # one query's distances and rows, nearest first
+Ranking = list[tuple[float, int]]  # one query's distances and rows, nearest first
 MOST_NEIGHBOURS = 20_000_000  # scikit-learn holds every query's neighbours in memory at once.
 
 
@@ -37,14 +24,14 @@ class Model:
     """All that k-NN remembers."""
 
     points: Array
-    targets: Array  # values, or places in `classes`
+    targets: Any  # values, or places in `classes`
     classes: tuple[str, ...]  # none for regression
     k: int
-    metric: Metric
-    p: float
-    weights: Weights
-    ties: Ties
-    eps: float
+    distance: Callable[[list, list], float]
+    weight: Callable[[float, float], float]
+    ties: str
+    peer: dict[str, Any]  # the same distance and weights in scikit-learn's words, where it has any
+    rough: tuple[str, float] | None  # a SciPy distance, and the factor within which it ranks as `distance` does
 
     def restricted_to(self, rows: Array) -> "Model":
         return replace(self, points=self.points[rows], targets=self.targets[rows])
@@ -87,13 +74,12 @@ def predict(model: Model, queries: Array | None) -> Array:
     return np.array([answer(model, ranking) for ranking in rankings(model, queries)])
 
 
-def answer(model: Model, ranking: Ranking) -> Array:
+def answer(model: Model, ranking: Ranking) -> float:
     """Steps 3 and 4: keep k, then vote or average."""
-    distances, rows = keep(*ranking, model.k)
-    votes, targets = weigh(distances, model.weights, model.eps), model.targets[rows]
+    neighbours = keep(ranking, model.k)
     if model.classes:
-        return elect(tally(targets, votes, len(model.classes)), targets, model.ties)
-    return running_average(targets, votes)[-1]
+        return elect(tally(neighbours, model.targets, model.weight), model.ties)
+    return average(neighbours, model.targets, model.weight)
 
 
 def rankings(model: Model, queries: Array | None, only: Array | None = None) -> Iterator[Ranking]:
@@ -104,23 +90,20 @@ def rankings(model: Model, queries: Array | None, only: Array | None = None) -> 
     for number, rows in zip(numbers, shortlists(model, queries[numbers]), strict=True):
         if is_leave_one_out:
             rows = rows[rows != number]  # Hidden by its index, so its duplicates still vote.
-        distances, order = rank(measure(queries[number], model.points[rows], model.metric, model.p))
-        yield distances, rows[order]
+        distances = measure(queries[number].tolist(), model.points[rows].tolist(), model.distance)
+        yield [(distance, rows[place]) for distance, place in rank(distances)]
 
 
 def shortlists(model: Model, queries: Array) -> Iterator[Array]:
     """For each query, the rows that could be among its k + 2 nearest. All rows would do, but slowly."""
-    points, rough_metric, factor, slack = model.points, str(model.metric), 1.001, 0.0
-    if model.metric == "euclidean":  # scikit-learn's own "euclidean" loses digits far from the origin.
-        rough_metric = "sqeuclidean"
-    elif model.metric == "minkowski":  # It is between the largest gap and features^(1/p) times that.
-        rough_metric, factor = "chebyshev", factor * points.shape[1] ** (1 / model.p)
-    elif model.metric == "cosine":  # The rough one is right only to so many decimal places.
-        points, queries, slack = direction(points), direction(queries), 1e-9
-    last = min(model.k + 1, len(points) - 1)
-    for start in range(0, len(queries), 100):
-        for rough in pairwise_distances(queries[start : start + 100], points, metric=rough_metric):
-            yield np.flatnonzero(rough <= np.partition(rough, last)[last] * factor + slack)
+    last = min(model.k + 1, len(model.points) - 1)
+    for query in queries:
+        if model.rough is None:
+            yield np.arange(len(model.points))
+            continue
+        rough = cdist(query[None], model.points, model.rough[0])[0]
+        # Written so that a distance that SciPy cannot give (NaN) leaves no row out.
+        yield np.flatnonzero(~(rough > np.partition(rough, last)[last] * model.rough[1] * 1.001 + 1e-12))
 
 
 def compare(model: Model, queries: Array | None, ours: Array) -> tuple[Array, Counter[str]]:
@@ -142,7 +125,11 @@ def scikit_learn(model: Model, is_leave_one_out: bool) -> Any:
     """The same model, as nearly as scikit-learn has it. It refuses a k above the number of points."""
     kind = KNeighborsClassifier if model.classes else KNeighborsRegressor
     available = len(model.points) - 1 if is_leave_one_out else len(model.points)
-    peer = kind(min(model.k, available), metric=model.metric, p=model.p, weights=model.weights)
+
+    def weights(distances: Array) -> Array:
+        return np.array([[model.weight(distance, row[-1]) for distance in row] for row in distances.tolist()])
+
+    peer = kind(min(model.k, available), **({"metric": model.distance, "weights": weights} | model.peer))
     return peer.fit(model.points, model.targets)
 
 
@@ -153,17 +140,12 @@ def differs(model: Model, ours: Array, theirs: Array) -> Array:
 
 def reason_for(model: Model, ranking: Ranking, their_rows: Array) -> str:
     """Why scikit-learn, which kept `their_rows`, gave another answer."""
-    distances, rows = keep(*ranking, model.k)
-    if set(rows) != set(their_rows):
-        if len(ranking[0]) > model.k and ranking[0][model.k] == distances[-1]:
+    neighbours = keep(ranking, model.k)
+    if {row for _, row in neighbours} != set(their_rows):
+        if len(ranking) > model.k and ranking[model.k][0] == neighbours[-1][0]:
             return "a tie in distance, where the lab keeps the earlier row and scikit-learn any"
-    elif model.classes and model.ties == "nearest" and is_tied(model, distances, rows):
+    elif model.classes and answer(model, ranking) != answer(replace(model, ties="lowest"), ranking):
         return "a tied vote, which the lab gives to the nearest and scikit-learn to the lowest label"
-    elif model.weights == "distance" and distances[0] < 1e7 * model.eps:
+    elif model.peer.get("weights") == "distance" and neighbours[0][0] * model.weight(0, 0) < 1e7:
         return "a very near point, which weighs 1 / (distance + eps) in the lab and 1 / distance in scikit-learn"
     return "rounding, which scikit-learn suffers from with large offsets, tiny units or a large p"
-
-
-def is_tied(model: Model, distances: Array, rows: Array) -> bool:
-    totals = tally(model.targets[rows], weigh(distances, model.weights, model.eps), len(model.classes))
-    return bool(leaders(totals).sum() > 1)

@@ -8,9 +8,11 @@ from types import ModuleType
 
 import numpy as np
 
-from knn_lab.core import scaling, steps
-from knn_lab.core.steps import Array
+from knn_lab.core import formulas, scaling, steps
+from knn_lab.core.arrays import Array
+from knn_lab.scene.scene import Settings
 from knn_lab.study.study import Study
+from knn_lab.study.task import ERROR
 
 _SCRIPT = Template('''\
 """A KNN Lab scene. It prints the page's prediction and score, with scikit-learn's beside them.
@@ -19,7 +21,10 @@ It needs NumPy and scikit-learn. `main` is the scene, and the place to try other
 Below it are the lab's own four steps, its scaling, the code that runs and compares them, and the data.
 """
 
+from functools import partial
 $imports
+
+Array = np.ndarray
 
 
 def main():
@@ -31,11 +36,11 @@ def main():
         targets=y,
         classes=$classes,
         k=$k,
-        metric=$metric,
-        p=$p,
-        weights=$weights,
+        distance=$distance,
+        weight=$weight,
         ties=$ties,
-        eps=softening(scaled(X)),
+        peer=$peer,
+        rough=$rough,
     )
 $printing
 
@@ -58,23 +63,43 @@ def script(study: Study) -> str:
     from knn_lab.study import replay  # It imports scikit-learn, which is slow to load.
 
     scene, classes = study.scene, study.data.classes
-    modules = {"The four steps": steps, "Scaling": scaling, "Running the steps, and scikit-learn": replay}
+    distance, weight = scene.distance.plain.__name__, scene.weighting.plain.__name__
+    modules = {
+        "The four steps": steps,
+        "Distances and weights": formulas,
+        "Scaling": scaling,
+        "Running the steps, and scikit-learn": replay,
+    }
     sections = {title: _definitions(module) for title, module in modules.items()} | {"The data": _data(study)}
     return _SCRIPT.substitute(
         imports=_imports(list(modules.values())),
         query=study.query.tolist(),
-        scale=repr("none" if scene.metric == "hamming" else scene.scale),
+        scale=repr("none" if scene.distance.is_categorical else scene.scale),
         classes=repr(classes),
         k=scene.k,
-        metric=repr(scene.metric),
-        p=scene.p,
-        weights=repr(scene.weights),
+        distance=f"partial({distance}, p={scene.p})" if scene.distance.has_p else distance,
+        weight=f"partial({weight}, eps=softening(scaled(X)))" if scene.weighting.power else weight,
+        peer=peer_settings(scene),
+        rough=rough_distance(study),
         ties=repr(scene.ties),
         printing="\n".join(f"    {line}" for line in _predicting(study) + _scoring(study)),
         target="its place in `classes`" if classes else "its value",
         target_type="int" if classes else "float",
         sections="\n\n\n".join(f"# ---- {title} ----\n\n{code}" for title, code in sections.items()),
     )
+
+
+def peer_settings(settings: Settings) -> dict[str, object]:
+    p = settings.p if settings.distance.has_p else None
+    named = {"metric": settings.distance.peer, "p": p, "weights": settings.weighting.peer}
+    return {name: value for name, value in named.items() if value}
+
+
+def rough_distance(study: Study) -> tuple[str, float] | None:
+    metric = study.scene.distance
+    if metric.has_p:  # It is between the largest gap and features^(1/p) times that.
+        return "chebyshev", len(study.query) ** (1 / study.scene.p)
+    return (metric.peer, 1.0) if metric.peer else None
 
 
 def _predicting(study: Study) -> list[str]:
@@ -90,11 +115,7 @@ def _predicting(study: Study) -> list[str]:
 
 
 def _scoring(study: Study) -> list[str]:
-    quantity, options = "accuracy", ""
-    if not study.data.classes:
-        quantity = "MSE"
-    elif study.scene.as_error:
-        quantity, options = "error", ", as_error=True"
+    quantity, options = study.task.score, ", as_error=True" if study.task is ERROR else ""
     if study.condensed is not None:
         quantity += " with all training points, not condensed"
     lines = [f'print_score("leave-one-out {quantity}", model, None, y{options})']
@@ -114,10 +135,10 @@ def _data(study: Study) -> str:
     """Tables are text, because Python needs gigabytes to compile a list of millions of numbers."""
     names = [study.data.features[feature] for feature in study.scene.used]
     lines = [f"# The features: {names!r}."]
-    if study.stretch != 1:
-        lines.append(f"# {names[study.axes[0]]!r} is stretched {study.stretch:g} times.")
-    if study.noise_features:
-        lines.append(f"# Noise features follow them: {study.noise_features}.")
+    if study.columns.stretch != 1:
+        lines.append(f"# {names[study.axes[0]]!r} is stretched {study.columns.stretch:g} times.")
+    if study.columns.noise_features:
+        lines.append(f"# Noise features follow them: {study.columns.noise_features}.")
     if study.data.categories:
         words = [study.data.categories[feature] for feature in study.scene.used]
         lines.append(f"# Each value is a place among its feature's categories: {words!r}.")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 from knn_lab.data.dataset import Dataset
 from knn_lab.data.tables import write_csv
-from knn_lab.study.script import script
+from knn_lab.study.script import peer_settings, rough_distance, script
 from knn_lab.study.study import Study
 
 __all__ = ["check_with_scikit_learn", "labels_of", "points_csv", "script"]
@@ -36,10 +36,11 @@ def check_with_scikit_learn(study: Study) -> str:
     random = np.random.default_rng(0)
     one, other = model.points[random.integers(len(model.points), size=(2, count - 1))]
     mix = random.random(one.shape)
-    between = np.where(mix < 0.5, one, other) if model.metric == "hamming" else one + mix * (other - one)
+    between = np.where(mix < 0.5, one, other) if study.scene.distance.is_categorical else one + mix * (other - one)
     queries = np.vstack([model.prepare(study.query[None]), between])
-    rules = model.k, model.metric, model.p, model.weights, model.ties, model.eps
-    plain = replay.Model(model.points, study.sample.y[study.voters], study.data.classes, *rules)
+    rules = model.k, model.distance.plain, model.weighting.plain_with(model.eps), model.ties
+    others = peer_settings(study.scene), rough_distance(study)
+    plain = replay.Model(model.points, study.sample.y[study.voters], study.data.classes, *rules, *others)
     ours = model.decode(model.answers(queries))
     try:
         theirs, reasons = replay.compare(plain, queries, ours)

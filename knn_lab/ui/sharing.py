@@ -11,6 +11,7 @@ from knn_lab.study.study import Study
 from knn_lab.ui.copy_box import copy_box
 from knn_lab.ui.invitation import public_address
 from knn_lab.ui.widgets import problem
+from knn_lab.views import finished_study, view_of
 from knn_lab.visitor.lab import Lab
 
 
@@ -29,17 +30,17 @@ def share(lab: Lab) -> None:
         else:
             st.info("This scene is too large for a link. Save it as a scene file instead.")
     with lab.lock:
-        is_empty = not len(lab.study.voters)
+        is_empty = not len(view_of(lab.study).study.voters)
     with st.container(horizontal=True):
         download("Scene file", "scene.knn.json", lambda: saved.write(work))
         # Without the byte order mark, Excel garbles accents.
         as_csv = lambda: takeaway.points_csv(scene.data).encode("utf-8-sig")  # noqa: E731
         download("Points as CSV", "points.csv", as_csv, not len(scene.data.X))
-        download("Python script", "knn_scene.py", lambda: takeaway.script(Study(scene).finished()), is_empty)
+        download("Python script", "knn_scene.py", lambda: takeaway.script(finished_study(Study(scene))), is_empty)
         is_checking = st.button("Check with scikit-learn", disabled=is_empty)
     if is_checking:
         with st.spinner("Asking scikit-learn"), lab.lock:
-            st.text(takeaway.check_with_scikit_learn(lab.study))
+            st.text(takeaway.check_with_scikit_learn(finished_study(lab.study)))
     open_file(lab)
 
 

@@ -1,35 +1,24 @@
 """The sidebar's layout. A closed section does not run."""
 
-from collections.abc import Callable
-
 import streamlit as st
-from msgspec import structs
 
 from knn_lab import lessons
+from knn_lab.data.bundled import BUNDLED
+from knn_lab.data.dataset import Bundled
 from knn_lab.data.generators import Recipe
-from knn_lab.scene.scene import metrics_for
-from knn_lab.ui import controls, data_controls, lesson_maker, sharing
+from knn_lab.ui import data_dialogs, lesson_maker, sharing
 from knn_lab.ui.invitation import invitation
+from knn_lab.ui.widgets import render, show_groups
+from knn_lab.visitor import controls
 from knn_lab.visitor.lab import Lab
 
-_ON_THE_CANVAS = {"data", "k", "query", "view", "hidden", "step", "pinned", "test_rows", "starved_rows"}
+# These need the full lab, so the sidebar adds them to the sources of data.
+_DIALOGS = {"table": data_dialogs.own_table, "bits": data_dialogs.bit_strings}
 
 
 def outline(lab: Lab) -> object:
     """All that the sidebar shows. A gesture that leaves this as it was need not redraw the sidebar."""
-    data = lab.scene.data
-    fields = {name: value for name, value in structs.asdict(lab.scene).items() if name not in _ON_THE_CANVAS}
-    return (
-        fields,
-        data.origin,
-        data.edited,
-        data.features,
-        data.classes,
-        metrics_for(data),
-        lab.lesson,
-        lab.step,
-        lab.draft,
-    )
+    return controls.widgets(lab.scene, controls.GROUPS), _about(lab), lab.lesson, lab.step, lab.draft
 
 
 def show(lab: Lab) -> None:
@@ -41,40 +30,57 @@ def show(lab: Lab) -> None:
         if st.button("Share"):
             sharing.share(lab)
     invitation()
-    if isinstance(lab.lesson, str):
-        if wanted := lessons.pages(lab.lesson)[lab.step].source.controls:
-            with st.container(key="for-this-step"):
-                st.caption("For this step")
-                for name in wanted:
-                    controls.FOR_LESSONS[name](lab)
-    else:
-        _everything(lab)
+    if lab.step_controls is None:
+        _data(lab)
+        _settings(lab)
+    elif lab.step_controls:
+        st.caption("For this step")
+        show_groups(lab, *lab.step_controls)
 
 
-def _everything(lab: Lab) -> None:
-    data_controls.source(lab)
-    left, right = st.columns(2, gap="xsmall")
-    with left:
-        controls.metric(lab)
-    with right:
-        controls.scale(lab)
-    controls.power(lab)
-    controls.weights(lab)
-    controls.ties(lab)
-    controls.lens(lab)
-    on_map = lab.scene.board == "map"
-    sections: dict[str, list[Callable[[Lab], None]]] = {
-        "Map": [controls.regions, controls.mark_ties, controls.truth, controls.line] * on_map,
-        "Evaluate": [controls.split, controls.curves, controls.axes, controls.scores],
-        "Break it": [controls.stresses] * on_map,
-        "Make a lesson": [lesson_maker.show],
-    }
+def _data(lab: Lab) -> None:
+    def choose(name: str) -> None:
+        if name in _DIALOGS:
+            st.session_state.dialog = name
+        else:
+            lab.operate("source", name)
+
+    [source] = controls.widgets(lab.scene, ["data"])
+    options = {"table": "Your own table…"} | source.options | {"bits": "Type bit strings…"}
+    with st.container(key="data", gap=None):
+        render(source._replace(options=options), choose)
+        st.button("Recent work", key="recent", type="tertiary", on_click=lab.show_recent_work)
+    with st.container(horizontal=True, gap="xsmall"):
+        show_groups(lab, "new_sample")
+        title, group = ("Adjust", "recipe") if isinstance(lab.scene.data.origin, Recipe) else ("Features", "features")
+        with (popover := st.popover(title, key=title, on_change="rerun")):
+            if popover.open:
+                show_groups(lab, group)
+        if st.button("Edit", help="Edit the points in a table"):
+            data_dialogs.points(lab)
+    if name := st.session_state.pop("dialog", None):
+        _DIALOGS[name](lab)
+
+
+def _settings(lab: Lab) -> None:
+    for column, group in zip(st.columns(2, gap="xsmall"), ("metric", "scale"), strict=True):
+        with column:
+            show_groups(lab, group)
+    show_groups(lab, "power", "weights", "ties", "lens", *controls.of_view(lab.scene))
     with st.container(key="sections", gap=None):
-        for title, contents in sections.items():
-            if contents and (section := st.expander(title, key=title, on_change="rerun")).open:
+        for title, groups in controls.sections(lab.scene).items():
+            if (section := st.expander(title, key=title, on_change="rerun")).open:
                 with section:
-                    for control in contents:
-                        control(lab)
-    if not isinstance(lab.scene.data.origin, Recipe):
+                    show_groups(lab, *groups)
+        if (section := st.expander("Make a lesson", key="Make a lesson", on_change="rerun")).open:
+            with section:
+                lesson_maker.show(lab)
+    if about := _about(lab):
         with st.container(key="about", gap="xxsmall"):
-            data_controls.about(lab)
+            for text in about:
+                st.text(text)
+
+
+def _about(lab: Lab) -> tuple[str, ...]:
+    data = lab.scene.data
+    return (BUNDLED[data.origin.name].credit,) if isinstance(data.origin, Bundled) else data.notes

@@ -1,14 +1,13 @@
 """What the terminal says when the lab starts."""
 
 import os
+import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from ipaddress import IPv4Address
 
 import segno
 import streamlit as st
-from streamlit import cli_util
-from streamlit.web.server.server_util import get_url
 
 from knn_lab.ui import network
 from knn_lab.ui.command import CLASSROOM_ADDRESS
@@ -21,12 +20,20 @@ _WHITE, _BLACK, _RESET = "\033[48;5;231m  ", "\033[48;5;16m  ", "\033[0m"
 async def welcome(app: st.App) -> AsyncIterator[None]:
     """Prints the lab's address and opens it. For an `st.App`, Streamlit would open no browser."""
     if address := os.environ.get(CLASSROOM_ADDRESS):
-        announce_classroom(get_url(address), IPv4Address(address))
-    url = get_url(_own_host())
+        announce_classroom(_url(address), IPv4Address(address))
+    url = _url(_own_host())
     print(f"\nKNN Lab is running. Your URL: {url}\n", flush=True)
     if not st.get_option("server.headless"):
-        cli_util.open_browser(url)
+        webbrowser.open(url)
     yield
+
+
+def _url(host: str) -> str:
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    host = f"[{host}]" if ":" in host else host
+    return f"{scheme}://{host}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath').strip('/')}".rstrip(
+        "/"
+    )
 
 
 def _own_host() -> str:

@@ -1,11 +1,14 @@
-"""Widgets that mirror the scene. The scene is the truth, and only a widget's callback edits it."""
+"""Controls as Streamlit's widgets. The scene is the truth, and only a widget's callback edits it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from knn_lab.scene.scene import Scene
+from knn_lab.visitor import controls
+from knn_lab.visitor.control import Widget
 from knn_lab.visitor.lab import Lab
 
 
@@ -29,34 +32,38 @@ def mirror(name: str, value: Any, on_change: Callable[[Any], None], options: obj
     return {"key": key, "on_change": report}
 
 
-def field(lab: Lab, name: str, options: object = None) -> dict[str, Any]:
-    return mirror(name, getattr(lab.scene, name), lambda value: lab.set(**{name: value}), options)
+def show_groups(lab: Lab, *groups: str) -> None:
+    for widget in controls.widgets(lab.scene, groups):
+        render(widget, partial(lab.operate, widget.name))
 
 
-def choice(label: str, options: Mapping[Any, str], value: Any, link: dict[str, Any], **more: Any) -> None:
-    st.selectbox(label, options, list(options).index(value), options.__getitem__, **link, **more)
-
-
-def select(lab: Lab, name: str, label: str, options: Mapping[Any, str], **more: Any) -> None:
-    choice(label, options, getattr(lab.scene, name), field(lab, name, options), filter_mode=None, **more)
-
-
-def segments(lab: Lab, name: str, label: str, options: Mapping[Any, str], **more: Any) -> None:
-    shown = {"default": getattr(lab.scene, name), "format_func": options.__getitem__, "width": "stretch"}
-    st.segmented_control(label, options, required=True, **shown, **field(lab, name), **more)
-
-
-def toggle(lab: Lab, name: str, label: str, **more: Any) -> None:
-    st.toggle(label, getattr(lab.scene, name), **field(lab, name), **more)
-
-
-def stops(label: str, values: list[Any], value: Any, written: Callable[[Any], str], link: dict[str, Any]) -> None:
-    """A slider over chosen values, and over any other that a link or a lesson has brought."""
-    st.select_slider(label, sorted({*values, value}), value, written, **link)
-
-
-def slider(lab: Lab, name: str, label: str, values: list[Any], written: Callable[[Any], str] = "{:g}".format) -> None:
-    stops(label, values, getattr(lab.scene, name), written, field(lab, name))
+def render(widget: Widget, on_change: Callable[[Any], None]) -> None:
+    label, value, options = widget.label, widget.value, widget.options
+    more: dict[str, Any] = {"help": widget.help, "disabled": widget.is_off}
+    if widget.kind == "button":
+        st.button(label, key=widget.name, on_click=on_change, args=(None,), **more)
+        return
+    more |= mirror(widget.name, value, on_change, options)
+    if options:
+        more["format_func"] = options.__getitem__
+    match widget.kind:
+        case "list":
+            st.selectbox(label, options, list(options).index(value), filter_mode=None, **more)
+        case "search":
+            st.selectbox(label, options, list(options).index(value), **more)
+        case "segments":
+            st.segmented_control(label, options, default=value, required=True, width="stretch", **more)
+        case "slider":
+            st.select_slider(label, options, value, **more)
+        case "pills":
+            st.pills(label, options, selection_mode="multi", default=value, wrap=True, **more)
+        case "several":
+            st.multiselect(label, options, value, **more)
+        case "toggle":
+            st.toggle(label, value, **more)
+        case "number":
+            low, high, step = widget.bounds
+            st.number_input(label, low, high, value, step, "%g" if isinstance(step, float) else None, **more)
 
 
 def confirm(lab: Lab, label: str, edit: Callable[[Scene], Scene]) -> None:

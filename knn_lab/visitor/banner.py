@@ -20,11 +20,9 @@ def banner(lab: Lab) -> Html:
         title = lab.lesson.title
     has_earlier, has_later = (bool(lessons.neighbour_of(lab.lesson, by)) for by in (-1, 1))
     asks = step.source.asks if isinstance(step, lessons.Page) else step.scene.conceal
-    has_controls = isinstance(step, lessons.Page) and step.source.controls
-    hint = tag("span", "This step's controls are behind » at the top left.", css="knn-behind") if has_controls else ""
     forward = "Next lesson" if is_last and has_later else "Reveal" if asks else "Next"
 
-    text = tag("div", tag("h2", title, tag("span", f"{lab.step + 1} of {len(steps)}")), tag("p", step.text), hint)
+    text = tag("div", tag("h2", title, tag("span", f"{lab.step + 1} of {len(steps)}")), tag("p", step.text))
     buttons = (
         press("Back", "back", lab.step > 0 or has_earlier),
         press(forward, "next", has_later or not is_last, "knn-primary"),

@@ -14,11 +14,13 @@ import msgspec
 from msgspec import Struct
 
 from knn_lab.figures.markup import button, join, tag
-from knn_lab.figures.picture import picture
 from knn_lab.figures.style import Screen
 from knn_lab.scene import saved
-from knn_lab.study.jobs import Memo
+from knn_lab.study.memo import Memo
+from knn_lab.views import picture
+from knn_lab.visitor import controls
 from knn_lab.visitor.banner import banner
+from knn_lab.visitor.forms import form
 from knn_lab.visitor.gestures import AnyGesture, Rest
 from knn_lab.visitor.lab import Lab, Stage
 from knn_lab.visitor.storage import Storage
@@ -119,6 +121,7 @@ class Channel:
                 if is_resting:
                     lab.memo.work()
                 parts = picture(lab.study, self.screen) | {"html:lesson": banner(lab)}
+                parts["html:controls"] = form(controls.widgets(lab.scene, lab.step_controls or ()))
                 break
             except Exception:
                 self._drawn = [stage for stage in self._drawn if stage.history.scene != lab.scene]

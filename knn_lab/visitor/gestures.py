@@ -2,22 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from knn_lab import lessons
+from knn_lab.core.arrays import Array
 from knn_lab.core.inputs import LARGEST
-from knn_lab.core.steps import Array
 from knn_lab.scene import edits, saved
 from knn_lab.scene.edits import Place
 from knn_lab.scene.scene import Box, Index, Number, Scene, change
-from knn_lab.study import curves
+from knn_lab.views import view_of
+from knn_lab.visitor.controls import CONTROLS
 from knn_lab.visitor.lab import Lab
 
 Size = Annotated[float, Meta(gt=0, le=1e100)]
-RING = 1.7  # How much further than the pointer's reach a point's ring can lie.
 
 
 class Gesture(Struct, kw_only=True, tag=str.lower):
@@ -52,13 +53,8 @@ class _Touch(Gesture, kw_only=True):
         rows = edits.within(scene, _in_data(self.at, scene), _in_data(reach, scene))
         return rows[self.can_be_seen(edits.plotted(scene.data, scene.axes)[rows], scene)]
 
-    def ringed_row(self, scene: Scene, lab: Lab) -> int | None:
-        """The leave-one-out mistake whose ring is under the pointer."""
-        if lab.study.lens != "mistakes":
-            return None
-        rows = self.rows(scene, wider=RING)
-        ringed = rows[np.isin(rows, curves.mistakes(lab.study))]
-        return int(ringed[0]) if len(ringed) else None
+    def click_on_view(self, scene: Scene, lab: Lab, is_query_tool: bool) -> Scene | None:
+        return view_of(lab.study).click(partial(self.rows, scene), is_query_tool)
 
     def add_at(self, place: Place, scene: Scene) -> Scene:
         places = np.array([_in_data(place, scene)])
@@ -67,8 +63,7 @@ class _Touch(Gesture, kw_only=True):
 
 class Add(_Touch):
     def edit(self, scene: Scene, lab: Lab) -> Scene:
-        row = self.ringed_row(scene, lab)
-        return self.add_at(self.at, scene) if row is None else edits.ask_row(scene, row)
+        return self.click_on_view(scene, lab, is_query_tool=False) or self.add_at(self.at, scene)
 
 
 class Spray(_Touch):
@@ -94,10 +89,10 @@ class Query(_Touch):
     is_click: bool = False
 
     def edit(self, scene: Scene, lab: Lab) -> Scene:
-        if self.is_click and (row := self.ringed_row(scene, lab)) is not None:
-            return edits.ask_row(scene, row)
+        if self.is_click and (clicked := self.click_on_view(scene, lab, is_query_tool=True)):
+            return clicked
         # On a slice, a marker's place is only part of its row, so a click on one asks about the whole row.
-        if self.is_click and (len(scene.used) > 2 or scene.lens == "mistakes") and len(rows := self.rows(scene)):
+        if self.is_click and len(scene.used) > 2 and len(rows := self.rows(scene)):
             return edits.ask_row(scene, int(rows[0]))
         return edits.set_query(scene, dict(zip(scene.axes, _in_data(self.at, scene), strict=False)))
 
@@ -109,10 +104,12 @@ class Move(_Touch):
 
     def edit(self, scene: Scene, lab: Lab) -> Scene:
         # The row is found once a stroke, or passing over another point could swap them.
-        held = lab.memo.get("held", self.stroke, lambda: self.rows(scene)[:1])
-        if not len(held) or held[0] >= len(scene.data.X):
+        if self.stroke not in lab.held:
+            lab.held = {self.stroke: self.rows(scene)[:1].tolist()}
+        held = lab.held[self.stroke]
+        if not held or held[0] >= len(scene.data.X):
             return scene
-        return edits.move(scene, int(held[0]), _in_data(self.to, scene))
+        return edits.move(scene, held[0], _in_data(self.to, scene))
 
 
 class TakeBack(Gesture):
@@ -128,7 +125,7 @@ class Type(Gesture):
     value: float
 
     def edit(self, scene: Scene, lab: Lab) -> Scene:
-        unit = lab.study.stretch if self.feature == scene.axes[0] else 1
+        unit = lab.study.columns.stretch if self.feature == scene.axes[0] else 1
         return edits.set_query(scene, {self.feature: self.value / unit})
 
 
@@ -154,6 +151,16 @@ class Set(Gesture):
 
     def edit(self, scene: Scene, lab: Lab) -> Scene:
         return change(scene, **{self.name: self.value})
+
+
+class Control(Gesture):
+    name: str
+    value: Any
+
+    def apply(self, lab: Lab) -> None:
+        if self.name not in CONTROLS:
+            raise ValueError("There is no such control.")
+        lab.operate(self.name, self.value)
 
 
 class Press(Gesture):
@@ -227,4 +234,4 @@ class Resize(Rest):
 
 
 _OnTheMap = Add | Spray | Erase | Relabel | Query | Move | TakeBack | View
-AnyGesture = _OnTheMap | Type | Paint | Set | Press | Visit | Open | Keep | Forget | Rest | Resize
+AnyGesture = _OnTheMap | Type | Paint | Set | Control | Press | Visit | Open | Keep | Forget | Rest | Resize

@@ -11,10 +11,11 @@ from msgspec import structs
 from knn_lab import lessons
 from knn_lab.scene import edits, saved
 from knn_lab.scene.history import History
-from knn_lab.scene.scene import Scene, change
+from knn_lab.scene.scene import Scene
 from knn_lab.scene.work import BLANK_LESSON, Lesson, Work
-from knn_lab.study.jobs import Memo
+from knn_lab.study.memo import Memo
 from knn_lab.study.study import Study
+from knn_lab.visitor.controls import CONTROLS
 from knn_lab.visitor.draft import Draft
 from knn_lab.visitor.keeper import Keeper, draft_piece, key_of, scene_piece
 
@@ -39,6 +40,7 @@ class Lab:
         self.keeper = Keeper(self.work)
         self.memo = Memo()
         self.message = ""  # why the last action could not be done
+        self.held: dict[int | None, list[int]] = {}  # the row that the latest stroke drags, if it found one
         self.recent_work_requests = 0
 
     @property
@@ -56,6 +58,11 @@ class Lab:
     @property
     def step(self) -> int:
         return self.stage.step
+
+    @property
+    def step_controls(self) -> tuple[str, ...] | None:
+        """The groups of controls that the lesson's step offers, or None for all of them."""
+        return None if self.lesson is None else lessons.step_of(self.lesson, self.step).controls
 
     @property
     def study(self) -> Study:
@@ -97,8 +104,8 @@ class Lab:
         with self.attempt():
             self.apply(edit, gesture)
 
-    def set(self, **fields: Any) -> None:
-        self.edit(lambda scene: change(scene, **fields))
+    def operate(self, control: str, value: Any) -> None:
+        self.edit(lambda scene: CONTROLS[control].apply(scene, value))
 
     def undo(self) -> None:
         with self.changing():

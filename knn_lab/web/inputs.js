@@ -73,7 +73,7 @@ function anywhere(lab, event) {
   const tool = Object.keys(TOOLS).find((name) => TOOLS[name][1] === key);
   if (tool) return event.altKey ? null : () => lab.choose({ tool });
   if (/^[1-9]$/.test(key)) return () => lab.find(`[data-label="${key - 1}"]`)?.click();
-  const usesArrows = event.altKey || event.target.closest?.("input:not([role=combobox]), [role=slider], [role=radiogroup], [role=menu]");
+  const usesArrows = event.altKey || event.target.closest?.("input:not([role=combobox]), select, [role=slider], [role=radiogroup], [role=menu]");
   const turns = { PageDown: press("next"), PageUp: press("back"), ...(!usesArrows && { ArrowRight: press("next"), ArrowLeft: press("back") }) };
   return {
     ...(lab.parts["html:lesson"] && turns),

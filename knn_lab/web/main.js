@@ -1,6 +1,7 @@
 // Draws what the server sends, and holds what only the hand knows: the tool, the chosen class, the drag.
 // There is no k-NN in any of these files.
 
+import { watchForm } from "./controls.js";
 import { watchControls, watchKeys } from "./inputs.js";
 import { Link } from "./link.js";
 import { CONFIG, Plane, decode } from "./plane.js";
@@ -38,6 +39,7 @@ export class Canvas {
     watchChart(this, this.find(".knn-chart"));
     watchPad(this, this.find(".knn-board"));
     watchControls(this);
+    watchForm(this, this.find(".knn-form"));
     watchKeys(this);
     const resizes = new ResizeObserver(() => this.drawSoon());
     for (const selector of [".knn-map", ".knn-chart"]) resizes.observe(this.find(selector));
@@ -171,8 +173,8 @@ export class Canvas {
 
   draw() {
     const { parts, plane, twin, root, link, frame } = this;
-    const { board, lens, points } = parts.state;
-    Object.assign(root.dataset, { board, lens });
+    const { board, layout, points } = parts.state;
+    Object.assign(root.dataset, { board, layout });
     this.drawText();
     this.drawChoices();
     this.drawK();
@@ -209,6 +211,7 @@ export class Canvas {
     const focused = document.activeElement?.id;
     for (const element of this.root.querySelectorAll("[data-part]")) {
       const html = this.parts[`html:${element.dataset.part}`] ?? "";
+      if (element.matches(".knn-form") && this.awaits(({ type }) => type === "control")) continue;
       if (html !== element.shownHtml) element.innerHTML = element.shownHtml = html;
     }
     if (focused && document.activeElement === document.body) document.getElementById(focused)?.focus();

@@ -57,6 +57,7 @@ const shortcut = ([keys, what]) => `<tr><th scope="row">${keys}</th><td>${what}<
 export const SHELL = `
 <section class="knn-lesson" data-part="lesson" aria-label="Lesson" aria-live="polite"></section>
 <div class="knn-main">
+  <div class="knn-form" data-part="controls" role="group" aria-label="For this step"></div>
   <div class="knn-toolbar">
     <div class="knn-tools" role="group" aria-label="Tool">${Object.entries(TOOLS).map(tool).join("")}</div>
     <div class="knn-actions">

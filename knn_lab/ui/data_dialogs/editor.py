@@ -7,7 +7,7 @@ from uuid import uuid4
 import numpy as np
 import streamlit as st
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 from knn_lab.data.dataset import Dataset
 from knn_lab.data.tables.numbers import decimal_evidence, parse_typed
 from knn_lab.data.tables.phrases import quoted

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knn_lab.core.steps import Array
+from knn_lab.core.arrays import Array
 
 USUAL = 3
 EXACT = 17  # These tell any two floats apart.

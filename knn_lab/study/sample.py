@@ -1,0 +1,70 @@
+"""The data as the model gets it: the features that count, any stretch and noise, and the rows that train."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_lab.core.arrays import Array
+from knn_lab.core.inputs import LARGEST
+from knn_lab.data.dataset import Dataset
+from knn_lab.scene.scene import Scene
+from knn_lab.scene.sides import Sides
+
+
+class Columns(NamedTuple):
+    used: tuple[int, ...]
+    stretch: float = 1.0
+    stretched: int = 0  # a place in `used`
+    noise_features: int = 0
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Columns":
+        """Only the map can be stressed, and no stretch may take a value past the limit."""
+        if scene.board != "map":
+            return cls(scene.used)
+        feature, unstretched = scene.axes[0], cls(scene.used, noise_features=scene.noise_features)
+        if scene.stretch == 1:
+            return unstretched
+        values = np.append(scene.data.X[:, feature], [scene.query[feature], *scene.view[:2]])
+        if np.abs(values).max() * scene.stretch > LARGEST:
+            return unstretched
+        return unstretched._replace(stretch=scene.stretch, stretched=scene.used.index(feature))
+
+    def applied_to(self, X: Array, noise_size: float, stream: int) -> Array:
+        """Each stream has noise of its own."""
+        if self.used != tuple(range(X.shape[1])) or self.stretch != 1:
+            X = X[:, self.used]
+            X[:, self.stretched] *= self.stretch
+        if not self.noise_features:
+            return X
+        noise = noise_size * np.random.RandomState(stream).randn(len(X), self.noise_features)
+        return np.hstack([X, noise.clip(-LARGEST, LARGEST)])
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    data: Dataset
+    columns: Columns
+    noise_size: float
+    X: Array
+    y: Array
+    train: Array  # rows
+    test: Array
+
+    def prepared(self, X: Array, stream: int) -> Array:
+        """Other rows of the data's kind, as the model gets them."""
+        return self.columns.applied_to(X, self.noise_size, stream)
+
+    def places(self, rows: Array, axes: tuple[int, ...]) -> Array:
+        """Where these rows are on the map. With one feature, a point's height is its target."""
+        columns = [self.X[rows, axis] for axis in axes]
+        return np.column_stack([*columns, self.y[rows]][:2])
+
+
+def take_sample(data: Dataset, columns: Columns, sides: Sides) -> Sample:
+    rows = np.flatnonzero(~sides.is_starved(data))
+    is_test = sides.is_test(data)[rows]
+    noise_size = float(np.median(data.X[:2000, columns.used].std(axis=0))) if len(data.X) > 1 else 1.0
+    X = columns.applied_to(data.X, noise_size, stream=0)
+    return Sample(data, columns, noise_size, X, data.y, rows[~is_test], rows[is_test])

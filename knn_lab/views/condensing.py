@@ -1,0 +1,77 @@
+"""Hart's condensing: only the points that 1-NN needs may vote, and cross-validation tells what that costs."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knn_lab.core.arrays import Array
+from knn_lab.core.condensing import condense
+from knn_lab.core.models import KNN
+from knn_lab.scene.scene import Scene
+from knn_lab.study import curves
+from knn_lab.study.digits import percent
+from knn_lab.study.jobs import Slices, part_of
+from knn_lab.study.sample import Sample
+from knn_lab.study.study import Study
+from knn_lab.views.view import View
+
+MAX_POINTS = 20_000
+FOLDS = 5
+
+
+class Condensing(View):
+    name, title, place = "condense", "Hart's condensing", 4
+    needs_classes = True
+    scored_model = "Before condensing"
+
+    @classmethod
+    def why_not_now(cls, study: Study) -> str:
+        if len(study.sample.train) > MAX_POINTS:
+            return f"Condensing takes up to {MAX_POINTS:,} points."
+        return super().why_not_now(study)
+
+    @classmethod
+    def opening(cls, scene: Scene) -> dict[str, Any]:
+        return {"k": 1}
+
+    def narrowed(self, study: Study) -> Study:
+        return Study(study.scene, study.memo, condensed=study.memo.job(_kept_rows, study.nearest_trained))
+
+    def note(self) -> str:
+        study, kept = self.study, self.study.condensed
+        cost = None if kept is None else self.memo.job(_cost, study.trained, study.sample, self.scene.split_seed)
+        if kept is None or cost is None:
+            return "Condensing…"
+        return (
+            f"Hart's rule keeps {kept.sum():,} of {len(kept):,} points, enough for 1-NN. "
+            f"At k = {self.scene.k:,}, the condensed model's {cost.folds}-fold accuracy is {percent(cost.after)}, "
+            f"against {percent(cost.before)} with all points."
+        )
+
+
+class Cost(NamedTuple):
+    """Accuracy with all points and with those kept: the mean over the folds, as on the k-fold curve."""
+
+    folds: int
+    before: float
+    after: float
+
+
+def _kept_rows(model: KNN) -> Slices[Array | None]:
+    between_pauses = max(2_000_000 // model.points.size, 1)
+    for number, kept in enumerate(condense(model), start=1):  # noqa: B007
+        if number % between_pauses == 0:
+            yield number / (number + len(model.points) / 4), None
+    yield 1.0, kept
+
+
+def _cost(trained: KNN, sample: Sample, seed: int) -> Slices[Cost | None]:
+    """Each fold is condensed anew, so that no scored point was seen."""
+    count, scores = min(FOLDS, len(sample.train)), []
+    for fold, (model, X, y) in enumerate(curves.fold_models(trained, sample, count, seed)):
+        yield fold / count, None
+        kept = yield from part_of(_kept_rows(model), fold, count, None)
+        assert kept is not None
+        scores.append([np.mean(one.predict(X) == y) for one in (model, model.restricted_to(kept))])
+    before, after = np.mean(scores, axis=0)
+    yield 1.0, Cost(count, before, after)
