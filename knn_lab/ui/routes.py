@@ -106,7 +106,8 @@ async def _converse(socket: WebSocket) -> None:
             finally:
                 if visit.redraw is redraw:
                     visit.redraw = None
-        except (msgspec.MsgspecError, KeyError):  # Starlette raises the latter for a message that is not text.
+        # Not a batch, nested too deeply to read, or (Starlette's KeyError) not text.
+        except (msgspec.MsgspecError, RecursionError, KeyError):
             await socket.close(1003)
 
 
