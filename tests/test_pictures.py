@@ -1,8 +1,5 @@
 """What reaches the marks and the sentences."""
 
-import base64
-import io
-
 import numpy as np
 import plotly.graph_objects as go
 import pytest
@@ -28,6 +25,7 @@ from knn_lab.study.study import Study
 from knn_lab.views import bias_variance, picture
 from knn_lab.views.step_through import source
 from tests.definition import Definition
+from tests.frames import pixels
 from tests.scenes import bundled, drawn, finished, generated, own, uploaded
 
 
@@ -73,10 +71,6 @@ def test_a_stretch_beyond_the_limit_is_not_made_and_the_page_says_so():
     study, parts = finished(change(scene, stretch=1000))
     assert study.sample.X[1, 0] == 1e98
     assert "Not stretched" in parts["html:note"]
-
-
-def pixels(image):
-    return np.array(Image.open(io.BytesIO(base64.b64decode(image["source"].split(",")[1]))).convert("RGBA"))
 
 
 def test_a_class_that_wins_nowhere_shifts_no_colour():
