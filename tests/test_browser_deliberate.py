@@ -109,6 +109,17 @@ def test_a_swipe_scrolls(visit, start):
     assert is_untouched(lab)
 
 
+@pytest.mark.parametrize("tool", ["Erase", "Relabel", "Spray", "Query"])
+def test_a_swipe_scrolls_with_any_tool_and_a_resting_finger_edits(visit, tool):
+    lab = visit(**PHONE)
+    lab.button(tool).tap()
+    top = lab.map.bounding_box()["y"]
+    Fingers(lab).down(lab.pixel(0, -2)).move((0, -100)).up()
+    assert (lab.map.bounding_box()["y"] < top - 50, is_untouched(lab)) == (True, True)
+    Fingers(lab).down(lab.pixel(0, -3)).rest().move((0, -100)).up()
+    assert lab.button("Undo").get_attribute("aria-disabled") == "false"
+
+
 def test_a_finger_that_rests_on_a_point_moves_it_and_a_tap_sets_k(visit):
     lab = visit(**PHONE)
     before, top = lab.points, lab.map.bounding_box()["y"]

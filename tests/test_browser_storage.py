@@ -87,6 +87,36 @@ def test_a_closed_tab_leaves_its_drawing_and_a_mere_load_is_not_the_latest(visit
     assert (len(third.points), details(recent_work(third))) == (2, ["2 points", "1 point"])
 
 
+def test_an_edit_in_another_tab_leaves_the_first_tabs_version(visit):
+    first = draw(visit(), 3)
+    second = new_tab(first)
+    second.drag(second.points[0], (0, -3)).click(1, -3)
+    first.page.close()
+    assert details(recent_work(second.settle(4))) == ["4 points", "3 points"]
+
+
+def test_typed_bit_strings_outlast_their_dialog(visit):
+    lab = visit().pick("Data", "bit strings")
+    box = lab.page.get_by_label("One string and its label")
+    box.fill("11 A\n00 B")
+    lab.page.wait_for_timeout(1500)  # Its report shows nowhere.
+    lab.page.keyboard.press("Escape")
+    expect(box).to_have_count(0)
+    lab.pick("Data", "bit strings")
+    expect(box).to_have_value("11 A\n00 B")
+
+
+def test_an_outage_is_announced_and_an_upgrade_reloads_the_page(visit):
+    with Server() as server:
+        lab = draw(visit(url=server.url), 2)
+        lab.page.evaluate("window.knnLabFolder = 'an earlier release'")
+        server.stop()
+        expect(lab.page.locator(".knn-warning")).to_contain_text("not answering")
+        with lab.page.expect_event("load", timeout=60_000):
+            server.start()
+        assert len(lab.settle(2).points) == 2
+
+
 def test_a_duplicated_tab_goes_its_own_way(visit):
     lab = visit(f"?scene={saved.write_link(Work(generated('blobs', size=20_000)))}")
     lab.click(0, 0)
@@ -101,7 +131,8 @@ def test_a_duplicated_tab_goes_its_own_way(visit):
 def test_pieces_are_renamed_and_forgotten(visit):
     lab = draw(draw(draw(visit(), 1), 2), 3)
     rows = recent_work(lab)
-    rows.first.get_by_label("Name").fill("<b>Week 3</b>")
+    rows.first.get_by_label("Name").select_text()
+    lab.page.keyboard.type("<b>Week 3</b>\n")
     rows.last.get_by_role("button", name="Forget").dblclick()
     expect(rows).to_have_count(3)
     lab.button("For good?").click()
@@ -204,8 +235,11 @@ def test_a_lesson_being_written_survives_slips_and_a_reload(visit):
     caption.fill("Half a caption")
     lab.button("Remove").click()
     lab.changed(lab.button("Put back step 1").click)
+    caption.press("End")
+    lab.changed(lambda: caption.press_sequentially(", and", delay=50))
+    lab.changed(lambda: caption.press_sequentially(" more"))
     reloaded(lab).page.get_by_text("Make a lesson").click()
-    expect(caption).to_have_value("Half a caption")
+    expect(caption).to_have_value("Half a caption, and more")
     expect(lab.button("Remove")).to_have_count(1)
     lab.button("Share").click()
     upload(lab, "\ufeff" + saved.write(Work(drawn([(0, 0, 0)]))), "scene.knn.json")

@@ -173,6 +173,32 @@ def test_edits_make_one_piece_and_generated_data_none():
     assert visitor.shelves.recent_work[0].scene.k == 3
 
 
+@pytest.mark.parametrize("way", ["erase", "undo"])
+@pytest.mark.parametrize("start", [drawn([]), generated("moons", size=20)])
+def test_a_drawing_that_is_wiped_out_point_by_point_is_kept_whole(start, way):
+    visitor = Visitor().show(start)
+    for x in range(8):
+        visitor.touch("add", 10 + x, 0)
+    whole = visitor.lab.scene.data.X
+    for x, y in whole if way == "erase" else whole[:8]:
+        visitor.touch("erase", x.item(), y.item()) if way == "erase" else visitor.press("undo")
+    assert ("Drawing", f"{len(whole)} points") in listed(visitor)
+    assert len(listed(visitor)) <= 2
+
+
+def test_coming_back_by_undo_or_a_reload_makes_no_second_entry():
+    visitor = Visitor().show(drawn([(0, 0, 0), (1, 1, 1)]))
+    visitor.press("clear")
+    visitor.press("undo")
+    assert visitor.frame["updates"][0]["pieces"][0]["replaces"] in visitor.shelves.pieces
+    scene = generated("moons")
+    visitor.do("open", form=saved.write(Work(scene, Lesson("Mine", (Step("One", scene),)))))
+    visitor.lab.edit_draft(lambda draft: draft.with_caption("Two").with_step(scene))
+    visitor.do("resize")
+    visitor.connect()
+    assert sorted(listed(visitor)) == [("Drawing", "2 points"), ("Mine", "Lesson, 2 steps")]
+
+
 def test_each_kind_of_piece_is_named():
     visitor = Visitor().show(uploaded("a,b,class\n1.5,2,P\n3,4.5,Q\n")).show(bundled("digits"))
     visitor.do("paint", at=(0.5, 0.5))

@@ -14,6 +14,8 @@ from knn_lab.visitor.lab import Lab
 _LOADER = f"""
 const folder = location.origin + location.pathname.replace(/\\/?$/, "/{FOLDER}/");
 export default (component) => {{
+  // This page still runs an earlier release's scripts. Its work is stored, so it can start again.
+  if ((window.knnLabFolder ??= window.Plotly ? "format 1" : folder) !== folder) return location.reload();
   import(folder + "streamlit.js").then(
     (host) => host.show(component),
     () => (component.parentElement.textContent = "The lab could not be loaded. Reload the page."),

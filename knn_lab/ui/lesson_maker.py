@@ -19,9 +19,10 @@ def show(lab: Lab) -> None:
         lab.edit_draft(lambda draft: draft.without_step(step))
 
     title = mirror("title", lesson.title, lambda text: lab.edit_draft(lambda draft: draft.with_title(text)))
-    st.text_input("Title", lesson.title, max_chars=MAX_TITLE, **title)
+    st.text_input("Title", lesson.title, max_chars=MAX_TITLE, live=True, **title)
     caption = mirror("caption", draft.caption, lambda text: lab.edit_draft(lambda draft: draft.with_caption(text)))
-    st.text_area("Caption for the scene in view", draft.caption, max_chars=MAX_CAPTION, **caption)
+    with st.container(key="typed-caption"):  # See streamlit.js.
+        st.text_area("Caption for the scene in view", draft.caption, max_chars=MAX_CAPTION, **caption)
     if st.button("Add this scene"):  # No callback: it must follow the caption's, which can come with the same click.
         lab.edit_draft(lambda draft: draft.with_step(lab.scene))
         st.rerun()

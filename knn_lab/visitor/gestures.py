@@ -16,6 +16,7 @@ from knn_lab.scene.edits import Place
 from knn_lab.scene.scene import Box, Index, Number, Scene, change
 from knn_lab.views import view_of
 from knn_lab.visitor.controls import CONTROLS
+from knn_lab.visitor.keeper import all_pieces_of
 from knn_lab.visitor.lab import Lab
 
 Size = Annotated[float, Meta(gt=0, le=1e100)]
@@ -211,7 +212,7 @@ class Keep(Gesture):
 
     def apply(self, lab: Lab) -> None:
         with suppress(ValueError):  # Then it stays in the list as it is, and opening it gives the reason.
-            lab.keeper.keep_all(saved.read(self.form))
+            lab.keeper.keep(all_pieces_of(saved.read(self.form)))
             lab.keeper.taken_over.append(self.key)
 
 

@@ -6,12 +6,14 @@ of the old. Anything else leaves the old one where it is.
 """
 
 import hashlib
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from knn_lab import lessons
 from knn_lab.scene import edits, saved, sources
 from knn_lab.scene.scene import Scene
 from knn_lab.scene.work import BLANK_LESSON, Lesson, Work
+
+Cause = Literal["edit", "undo", "replacement"]  # of a change. Redo counts as "undo".
 
 
 class Version(NamedTuple):
@@ -23,35 +25,51 @@ class Version(NamedTuple):
 class Keeper:
     def __init__(self, work: Work) -> None:
         self._work = work
+        self._fullest: Work | None = None  # the scene's piece when it last grew, unless that is kept already
         self.waiting: list[Version] = []  # for the browser to store
         self.taken_over: list[str] = []  # the browser's keys of whole forms whose pieces are among those
 
-    def follow(self, work: Work, is_edit: bool = True) -> None:
-        """Note a change. Unless `is_edit`, the new work owes nothing to the old."""
-        old, self._work = self._work, work
-        is_same_place = (old.lesson, old.step) == (work.lesson, work.step)
-        is_same_data = old.scene.data.origin is work.scene.data.origin  # Only edits hand an origin on.
-        self._replace(scene_piece(old), scene_piece(work), is_edit, is_same_place and is_same_data)
-        self._replace(draft_piece(old), draft_piece(work), is_edit, is_same=True)
+    def follow(self, work: Work, cause: Cause) -> None:
+        before, self._work = self._work, work
+        old, new = scene_piece(before), scene_piece(work)
+        is_same_place = (before.lesson, before.step) == (work.lesson, work.step)
+        is_same_data = before.scene.data.origin is work.scene.data.origin  # Only edits hand an origin on.
+        if old and new and cause != "replacement" and is_same_place and is_same_data:
+            self._edit_scene(old, new)
+        elif old != new:
+            if old and cause == "undo" and self._fullest and _size(self._fullest) > _size(old):
+                self._keep(self._fullest, old)  # The smaller versions were only Undo's way out of it.
+                old = self._fullest
+            self._replace(old, new, cause)
+            self._fullest = new
 
-    def keep_all(self, work: Work) -> None:
-        """Keep each piece in work that comes from elsewhere, also those that will not be on show."""
-        pieces = pieces_of(work)
-        if isinstance(work.lesson, Lesson) and work.draft not in (work.lesson, BLANK_LESSON):
-            pieces.append(Work(work.lesson.steps[0].scene, work.lesson))
+        old, new = draft_piece(before), draft_piece(work)
+        if old != new and old and new and cause != "replacement":
+            self._keep(new, old)
+        elif old != new:
+            self._replace(old, new, cause)
+
+    def keep(self, pieces: list[Work]) -> None:
+        """For pieces that come from elsewhere, and may not be on show."""
         for piece in pieces:
             self._keep(piece, piece)
 
-    def _replace(self, old: Work | None, new: Work | None, is_edit: bool, is_same: bool) -> None:
-        if old == new:
-            return
-        if old and new and is_edit and is_same:
+    def _edit_scene(self, old: Work, new: Work) -> None:
+        """Wiping out half of the points or more is as good as replacing them."""
+        if self._fullest and _size(new) * 2 <= _size(self._fullest):
+            self._keep(self._fullest, old)
+            self._replace(self._fullest, new, "edit")
+            self._fullest = None
+        elif old != new:
             self._keep(new, old)
-            return
+            if _size(new) > _size(old) or (old == self._fullest and _size(new) == _size(old)):
+                self._fullest = new
+
+    def _replace(self, old: Work | None, new: Work | None, cause: Cause) -> None:
         if old:  # It is stored already, unless another tab or the user has removed it since.
             self.waiting.append(Version(old, old, has_left=True))
         if new:
-            self._keep(new, None if is_edit else new)
+            self._keep(new, None if cause == "edit" else new)
 
     def _keep(self, piece: Work, earlier: Work | None) -> None:
         """Between two pictures a piece can go through many versions, of which only the last is sent."""
@@ -60,6 +78,17 @@ class Keeper:
                 earlier = self.waiting.pop(place).earlier
                 break
         self.waiting.append(Version(piece, earlier))
+
+
+def _size(piece: Work) -> int:
+    return len(piece.scene.data.y)
+
+
+def all_pieces_of(work: Work) -> list[Work]:
+    """With the lesson being given, if that is not the one being written."""
+    if isinstance(work.lesson, Lesson) and work.draft not in (work.lesson, BLANK_LESSON):
+        return [*pieces_of(work), Work(work.lesson.steps[0].scene, work.lesson)]
+    return pieces_of(work)
 
 
 def pieces_of(work: Work) -> list[Work]:

@@ -17,7 +17,7 @@ from knn_lab.study.memo import Memo
 from knn_lab.study.study import Study
 from knn_lab.visitor.controls import CONTROLS
 from knn_lab.visitor.draft import Draft
-from knn_lab.visitor.keeper import Keeper, draft_piece, key_of, scene_piece
+from knn_lab.visitor.keeper import Cause, Keeper, all_pieces_of, draft_piece, key_of, pieces_of, scene_piece
 
 
 @dataclass
@@ -74,7 +74,7 @@ class Lab:
         return Work(self.scene, self.lesson, self.step, before, self.draft.lesson, self.draft.caption)
 
     @contextmanager
-    def changing(self, is_edit: bool = True) -> Iterator[None]:
+    def changing(self, cause: Cause = "edit") -> Iterator[None]:
         """Every change passes through here. One that fails or could not be stored is undone, and any other is kept."""
         with self.lock:
             stage, draft = self.stage.copy(), self.draft
@@ -84,7 +84,7 @@ class Lab:
             except BaseException:
                 self.stage, self.draft = stage, draft
                 raise
-            self.keeper.follow(self.work, is_edit)
+            self.keeper.follow(self.work, cause)
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -108,11 +108,11 @@ class Lab:
         self.edit(lambda scene: CONTROLS[control].apply(scene, value))
 
     def undo(self) -> None:
-        with self.changing():
+        with self.changing("undo"):
             self.history.undo()
 
     def redo(self) -> None:
-        with self.changing():
+        with self.changing("undo"):
             self.history.redo()
 
     def edit_draft(self, edit: Callable[[Draft], Draft]) -> None:
@@ -120,23 +120,25 @@ class Lab:
             self.draft = edit(self.draft)
 
     def start_draft(self) -> None:
-        with self.changing(is_edit=False):
+        with self.changing("replacement"):
             self.draft = Draft()
 
     def restore(self, work: Work) -> None:
         """Take up where the browser's stored copy left off."""
-        with self.changing(is_edit=False):
+        with self.changing("replacement"):
             self.stage, self.draft = Stage(History(work.before or work.scene)), Draft(work.draft, work.caption)
             self._show(work)
+            self.keeper.keep(pieces_of(work))
 
     def open(self, work: Work) -> None:
         """Show a link, a file or a piece of recent work. A lesson in it becomes the one being written."""
-        with self.changing(is_edit=False):
+        with self.changing("replacement"):
             if isinstance(work.lesson, Lesson) and work.draft == BLANK_LESSON:
                 work = structs.replace(work, draft=work.lesson)
             if draft_piece(work):
                 self.draft = Draft(work.draft, work.caption)
             self._show(work)
+            self.keeper.keep(all_pieces_of(work))
 
     def _show(self, work: Work) -> None:
         before = self.stage.before or self.history
@@ -146,11 +148,10 @@ class Lab:
         else:
             lessons.step_of(work.lesson, work.step)
             self.stage = Stage(History(work.scene), work.lesson, work.step, before)
-        self.keeper.keep_all(work)
         self.message = ""
 
     def start_lesson(self, lesson: str | Lesson, step: int = 0) -> None:
-        with self.attempt(), self.changing(is_edit=False):
+        with self.attempt(), self.changing("replacement"):
             scene = lessons.step_of(lesson, step).scene
             self.stage, self.message = Stage(History(scene), lesson, step, self.stage.before or self.history), ""
 
@@ -167,7 +168,7 @@ class Lab:
         self.go_to(Stage(self.stage.before or self.history))
 
     def go_to(self, stage: Stage) -> None:
-        with self.changing(is_edit=False):
+        with self.changing("replacement"):
             self.stage = stage.copy()
 
     def show_recent_work(self) -> None:
@@ -187,5 +188,5 @@ class Lab:
                     self.stage = Stage(self.stage.before or self.history)
             if is_forgotten(scene_piece(work)) or is_forgotten(scene_piece(Work(work.before or work.scene))):
                 self.stage = Stage()
-            self.keeper.follow(self.work, is_edit=False)
+            self.keeper.follow(self.work, "replacement")
             self.keeper.waiting = [version for version in self.keeper.waiting if not is_forgotten(version.piece)]

@@ -12,8 +12,10 @@ import { SHELL, TOOLS } from "./shell.js";
 import { Store } from "./store.js";
 
 const NOTICE_MS = 8000;
+const OUTAGE_MS = 2000;
+const OUTAGE = "The lab is not answering. Keep this tab open, and your clicks will count once it is back.";
 
-// A host gives it a place for `root`, connects `link` once it is `ready`, and passes frames to `receive`.
+// A host gives it a place for `root`, calls `connect` once it is `ready`, and passes frames to `receive`.
 export class Canvas {
   parts = {};
   shown = {};
@@ -60,7 +62,18 @@ export class Canvas {
     history.replaceState(history.state, "", address);
   }
 
-  // News of the browser's storage. A warning stays until it is dismissed.
+  connect(session, transmit) {
+    this.outage = clearTimeout(this.outage);
+    if (this.find(".knn-notice span").textContent === OUTAGE) this.tell("");
+    this.link.connect(session, transmit);
+  }
+
+  disconnect() {
+    this.link.disconnect();
+    this.outage ??= setTimeout(() => this.tell(OUTAGE, true), OUTAGE_MS);
+  }
+
+  // News of the storage or the connection. A warning stays until it is dismissed.
   tell(text, isWarning = false) {
     const notice = this.find(".knn-notice");
     if (text && !isWarning && !notice.hidden && notice.classList.contains("knn-warning")) return;

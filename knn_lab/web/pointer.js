@@ -28,7 +28,6 @@ export function touch(lab, type, at, radius, more = {}) {
 // What one press on the map does. See presses.js.
 function begin(lab, event, start, stroke) {
   const { plane, link } = lab;
-  if (!plane.figure || !plane.isInside(start)) return null;
   const tool = event.button === 1 ? "pan" : lab.tool;
   const finger = event.pointerType === "touch" ? 1.7 : 1;
   const radius = RADIUS[tool] * finger;
@@ -73,8 +72,6 @@ function begin(lab, event, start, stroke) {
   const follow = (pixel) => plane.nearestInside(grip(pixel));
   return {
     click,
-    // On a crowded map nearly every swipe starts on a point, so a finger rests on one before moving it up or down.
-    scrolls: (isSideways, age) => !isSideways && age < HOLD_MS && lab.root.offsetHeight > innerHeight,
     move(pixel) {
       const to = plane.placeOf(follow(pixel));
       carry("point", follow(pixel));
@@ -88,7 +85,10 @@ export function watchMap(lab) {
   const { plane } = lab;
   const { element } = plane;
   const brush = element.querySelector(".knn-brush");
-  watchPresses(lab, element, (...press) => begin(lab, ...press), (before, pixel, other) => {
+  // Where the page scrolls, a finger rests for a moment before it edits upwards or downwards.
+  const scrolls = (isSideways, age) => !isSideways && age < HOLD_MS && lab.tool !== "pan" && lab.root.offsetHeight > innerHeight;
+  const onPress = (event, start, stroke) => plane.figure && plane.isInside(start) && { ...begin(lab, event, start, stroke), scrolls };
+  watchPresses(lab, element, onPress, (before, pixel, other) => {
     const middle = (finger) => finger.map((value, side) => (value + other[side]) / 2);
     pan(lab, middle(before), middle(pixel));
     zoomAt(lab, middle(pixel), Math.max(apart(before, other), 1) / Math.max(apart(pixel, other), 1));

@@ -47,7 +47,7 @@ export class RecentWork {
     row.querySelector("p").textContent = [TIME.format(piece.when), piece.detail, piece.isNextToGo && "next to go"].filter(Boolean).join(" · ");
     name.value = nameOf(piece);
     name.oninput = () => this.store.rename(piece.key, name.value.trim()).catch(() => this.store.fail());
-    name.onkeydown = ({ key }) => key === "Enter" && open.focus();
+    name.addEventListener("keydown", ({ key }) => key === "Enter" && name.blur());
     row.querySelector("img").onclick = open.onclick = async () => {
       this.dialog.close();
       this.link.report({ type: "open", form: await this.store.textOf(piece) });

@@ -149,12 +149,15 @@ export class Store {
   // Returns what the user should be told, if anything.
   async keepPiece(shelves, { replaces, has_left, ...piece }, texts, when = Date.now()) {
     const isEdit = replaces && replaces !== piece.key;
-    const earlier = isEdit && !this.coincidences.has(replaces) && (await shelves.remove("pieces", replaces));
+    const earlier = isEdit && !this.coincidences.has(replaces) && (await shelves.get("pieces", replaces));
+    // What another tab shows, or showed when it closed, is that tab's to replace.
+    const isShared = earlier && (await shelves.all("tabs")).some((tab) => tab.key !== this.tab.key && tab.pieces?.includes(replaces));
+    if (earlier && !isShared) await shelves.remove("pieces", replaces);
     const stored = await shelves.get("pieces", piece.key);
     if (!stored) await shelves.put("pieces", { ...piece, when, title: earlier?.title }, texts);
     if (stored && replaces !== piece.key) this.coincidences.add(piece.key);
     else if (!has_left) this.coincidences.delete(piece.key);
-    const warning = !stored && !earlier && (await makeRoom(shelves, piece.key));
+    const warning = !stored && (!earlier || isShared) && (await makeRoom(shelves, piece.key));
     return warning || (has_left && `“${nameOf(stored ?? piece)}” is kept in Recent work.`);
   }
 

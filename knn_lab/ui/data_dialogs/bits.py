@@ -4,6 +4,7 @@ import streamlit as st
 
 from knn_lab.data.dataset import BITS, Dataset, Own, from_bit_strings
 from knn_lab.scene import edits
+from knn_lab.scene.scene import Scene
 from knn_lab.ui.widgets import confirm
 from knn_lab.visitor.lab import Lab
 
@@ -12,9 +13,20 @@ SAMPLE = "10110010 A\n10110110 A\n10010010 A\n11110000 A\n01001101 B\n01101101 B
 
 @st.dialog("Bit strings")
 def bit_strings(lab: Lab) -> None:
-    typed = _as_typed(lab.scene.data) or SAMPLE
-    text = st.text_area("One string and its label on each line", typed, height=240, max_chars=1_000_000)
-    confirm(lab, "Use these strings", lambda scene: edits.load(scene, from_bit_strings(text)))
+    # What is typed waits here until it is used, so closing the dialog loses nothing.
+    def keep() -> None:
+        st.session_state.unused_bits = st.session_state.bits
+
+    def use(scene: Scene) -> Scene:
+        loaded = edits.load(scene, from_bit_strings(text))
+        st.session_state.pop("unused_bits", None)
+        return loaded
+
+    typed = st.session_state.get("unused_bits") or _as_typed(lab.scene.data) or SAMPLE
+    with st.container(key="typed-bits"):  # See streamlit.js.
+        label = "One string and its label on each line"
+        text = st.text_area(label, typed, height=240, max_chars=1_000_000, key="bits", on_change=keep)
+    confirm(lab, "Use these strings", use)
 
 
 def _as_typed(data: Dataset) -> str:

@@ -4,6 +4,7 @@ import { Canvas } from "./main.js";
 
 const RECONNECT_MS = 400;
 const CALL_AGAIN_MS = 1000;
+const TYPING_MS = 500;
 const beside = (name) => new URL(name, import.meta.url).href;
 
 // Streamlit may remount the component, so these outlive it.
@@ -14,12 +15,12 @@ function connect() {
   const socket = new WebSocket(beside("channel").replace(/^http/, "ws"));
   socket.onopen = () => socket.send(token);
   socket.onclose = () => {
-    canvas.link.disconnect();
+    canvas.disconnect();
     setTimeout(connect, RECONNECT_MS);
   };
   socket.onmessage = ({ data }) => {
     const message = JSON.parse(data);
-    if (!message.serial) return canvas.link.connect(message.session, (batch) => socket.send(JSON.stringify(batch)));
+    if (!message.serial) return canvas.connect(message.session, (batch) => socket.send(JSON.stringify(batch)));
     keepSidebarInStep(message.is_host_behind);
     canvas.receive(message);
   };
@@ -35,6 +36,14 @@ function keepSidebarInStep(isBehind) {
   call();
   calling = setInterval(call, CALL_AGAIN_MS);
 }
+
+// A text area reports only when it is left or on Ctrl+Enter, and a reload would lose what was typed until then.
+let typing;
+addEventListener("input", ({ target }) => {
+  clearTimeout(typing);
+  const report = () => target.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
+  if (target.matches("[class*=st-key-typed] textarea")) typing = setTimeout(report, TYPING_MS);
+});
 
 export function show(component) {
   setStateValue = component.setStateValue;
