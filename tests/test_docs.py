@@ -1,8 +1,11 @@
 """The docs' examples run, and their links lead somewhere."""
 
 import doctest
+import os
 import re
 import shutil
+import subprocess
+import sys
 import tomllib
 from importlib.metadata import distribution
 
@@ -33,6 +36,19 @@ def test_the_table_example(tmp_path, monkeypatch):
 
 def test_the_saved_form_example():
     assert saved.read(example("formats.md", "json")).scene.data.X.shape == (100, 2)
+
+
+def test_the_view_example_is_a_whole_view(tmp_path):
+    """As a new file in a copy of the package, with no other change."""
+    shutil.copytree(ROOT / "knn_lab", tmp_path / "knn_lab")
+    (tmp_path / "knn_lab" / "views" / "farthest.py").write_text(example("architecture.md", "python"), encoding="utf-8")
+    program = (
+        "from tests.scenes import *; visitor = Visitor().show(drawn([(1, 0, 0), (9, 9, 1), (0, 2, 0)]));"
+        "visitor.do('control', name='lens', value='farthest'); print(visitor.parts['html:detail'])"
+    )
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=environment)
+    assert b"Row 2 is the farthest" in printed
 
 
 def test_the_lesson_example():
