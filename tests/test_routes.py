@@ -163,7 +163,7 @@ def nginx(folder, upstream):
             while not (folder / "nginx.pid").exists():  # It is written once nginx listens.
                 assert process.poll() is None, "nginx did not start."
                 time.sleep(0.01)
-            yield f"http://127.0.0.1:{port}/course/knn/"
+            yield f"http://lab.localhost:{port}/course/knn/"  # Loopback, under a name that the server does not know.
         finally:
             process.terminate()
 
