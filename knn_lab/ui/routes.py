@@ -47,7 +47,7 @@ def _serve_script(request: Request) -> Response:
 
 
 def _is_from_the_lab(socket: WebSocket) -> bool:
-    """Another site's page may not open the socket, unless Streamlit's own settings name that site."""
+    """Another host's page may not open the socket, unless Streamlit's own settings name it. Proxies change ports."""
     origin = socket.headers.get("origin")
     if origin is None or origin in st.get_option("server.corsAllowedOrigins") or not st.get_option("server.enableCORS"):
         return True

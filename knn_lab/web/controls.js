@@ -1,6 +1,6 @@
 // The fields that visitor/forms.py writes. Its buttons carry their own gestures.
 
-function valueOf(field) {
+function chosenIn(field) {
   const values = JSON.parse(field.dataset.values);
   if (field.multiple) return [...field.selectedOptions].map(({ index }) => values[index]);
   if (field.type === "checkbox") return field.checked;
@@ -10,7 +10,7 @@ function valueOf(field) {
 
 export function watchForm(lab, form) {
   form.addEventListener("change", ({ target }) => {
-    lab.link.report({ type: "control", name: target.dataset.control, value: valueOf(target) });
+    lab.link.report({ type: "control", name: target.dataset.control, value: chosenIn(target) });
     // If the value is refused, the same form comes back, and must replace what the hand has changed.
     form.shownHtml = null;
   });
