@@ -3,10 +3,11 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import arithmetic, crowd, page, real_data
+from benchmarks import arithmetic, crowd, maps, page, real_data
 
 SECTIONS = {
     "map": arithmetic.maps,
+    "kinds": maps.every_kind,
     "curve": arithmetic.curves,
     "search": arithmetic.searches,
     "size": arithmetic.sizes,

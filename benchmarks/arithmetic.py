@@ -35,8 +35,10 @@ MAPS = [  # points, k, classes, layout, p, weights
 ]
 
 
-def sample(count: int, classes: int = 3, layout: str = "overlapping", features: int = 2) -> tuple[Array, Array]:
-    random = np.random.default_rng(count)
+def sample(
+    count: int, classes: int = 3, layout: str = "overlapping", features: int = 2, seed: int | None = None
+) -> tuple[Array, Array]:
+    random = np.random.default_rng(count if seed is None else seed)
     y = random.integers(classes, size=count)
     if layout == "random labels":
         return random.uniform(-3, 3, (count, features)), y

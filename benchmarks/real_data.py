@@ -53,7 +53,7 @@ def _contests(rows: int, features: int) -> dict[str, tuple[Call, Call]]:
         scene = edits.scene_of(labelled(Own("timed"), X, y, [str(i) for i in range(features)], "class"))
         study = Study(change(scene, curves=["folds"]))
         curves.series(study, "folds")
-        study.memo.work(float("inf"))
+        study.memo.finish()
 
     scaled = make_pipeline(StandardScaler(), KNeighborsClassifier())
     return {

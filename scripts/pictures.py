@@ -7,7 +7,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 from playwright.sync_api import sync_playwright
 
-from knn_lab.core.tiles import UNDECIDED, Tiles, Tiling
+from knn_lab import KNNClassifier
+from knn_lab.core.tiles.batch import Batch
+from knn_lab.core.tiles.spaces import space_of
+from knn_lab.core.tiles.summaries import Votes
+from knn_lab.core.tiles.tiling import Tiling
 from knn_lab.figures.style import colour, rgb
 from knn_lab.scene.edits import opening_scene
 from knn_lab.study.study import Study
@@ -53,17 +57,20 @@ def tiles_picture() -> None:
     split: list[tuple[int, int, int, int]] = []
 
     class Watched(Tiling):
-        def _split(self, tiles: Tiles) -> list[Tiles]:
+        def _split(self, tiles: Batch) -> list[Batch]:
             (wide, high), (part_wide, part_high) = self.sizes[tiles.level : tiles.level + 2]
             for left, top in zip(tiles.across * wide, tiles.down * high, strict=True):
                 for x, y in product(range(left, left + wide, part_wide), range(top, top + high, part_high)):
                     split.append((x, y, part_wide, part_high))
             return super()._split(tiles)
 
-    winners, _ = Watched(study.model, study.data.X, None, 2).paint(cells, cells)  # type: ignore[arg-type]
+    space = space_of(study.model, np.zeros(2), (0, 1))
+    assert space and isinstance(study.model, KNNClassifier)
+    tiling = Watched(space, Votes(study.model), cells, cells)
+    list(tiling.painting())
     tints = np.array([rgb(colour(label)) for label in range(3)]) * 0.3 + 178
     picture = Image.new("RGB", (1024, 512), "white")
-    picture.paste(Image.fromarray(tints[np.where(winners == UNDECIDED, 0, winners)].astype(np.uint8)))
+    picture.paste(Image.fromarray(tints[tiling.layers[0]].astype(np.uint8)))
     pen, font = ImageDraw.Draw(picture), ImageFont.load_default(15)
     for x, y, wide, high in split:
         pen.rectangle((x, y, x + wide, y + high), outline="#A0A6B4" if wide > 1 else "#1D2433")

@@ -1,5 +1,7 @@
 """Every fast path is held to the plain definition, on data made to provoke it."""
 
+import os
+
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from knn_lab import KNNClassifier, KNNRegressor, decision_grid, leave_one_out
 from knn_lab.core import arrays, metrics, weightings
 from knn_lab.core.grid import Plane
+from knn_lab.core.tiles.summaries import Means, Votes, nearest_rows
 from tests.definition import Definition
 
 SHAPES = {
@@ -16,6 +19,8 @@ SHAPES = {
     "tenths": lambda random, size: random.integers(-20, 21, size) * 0.1,
     "bits": lambda random, size: random.integers(2, size=size) * 1.0,
     "clumps": lambda random, size: random.integers(-2, 3, size) + random.normal(size=size) * 1e-7,
+    "copies": lambda random, size: random.normal(size=size)[random.integers(size[0] // 6 + 1, size=size[0])],
+    "far row": lambda random, size: random.normal(size=size) * np.r_[1e6, np.ones(size[0] - 1)][:, None],
     "outliers": lambda random, size: random.standard_cauchy(size) ** 3,
     "unequal": lambda random, size: random.normal(size=size) * np.geomspace(1, 1e-3, size[1]),
 }
@@ -94,37 +99,52 @@ def test_leave_one_out(problem, are_values):
     assert leave_one_out(model, 5) == pytest.approx(merits / len(model.points), rel=1e-9, abs=1e-12)
 
 
-@settings(max_examples=400)
-@given(problems(st.just(2)), st.sampled_from([(1, 1), (3, 70), (41, 41), (65, 33)]), st.sampled_from([2, -2, 50]))
+REACHES = st.sampled_from([2, 2, -2, 50, 1e4, 1e7, 1e10])
+MAPS = int(os.environ.get("KNN_LAB_MAPS", 300))
+
+
+@settings(max_examples=MAPS)
+@given(problems(st.just(2)), st.sampled_from([(1, 1), (3, 70), (41, 41), (65, 33), (129, 129)]), REACHES)
 def test_grid(problem, size, reach):
     model, _, unit, offset = problem
+    assume(model.k * size[0] * size[1] < 1e6)
     xs, ys = (np.linspace(-reach, reach, count) * unit + offset for count in size)
     cells = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     check_answers(model, cells, decision_grid(model, xs, ys).ravel())
 
 
-@settings(max_examples=150)
-@given(problems(st.sampled_from([2, 3, 6, 9])))
-def test_slices_and_their_ties(problem):
-    model, queries, unit, offset = problem
-    xs = ys = np.linspace(-2, 2, 33) * unit + offset
+def slice_of(problem, reach):
+    """A plane's through-point and axes, its xs and ys, and its cells as queries."""
+    _, queries, unit, offset = problem
+    xs = ys = np.linspace(-reach, reach, 33) * unit + offset
     cells = np.tile(queries[0], (33 * 33, 1))
     cells[:, [-1, 0]] = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    winners, tied = Plane(model, queries[0], (cells.shape[1] - 1, 0)).winners(xs, ys)
+    return (queries[0], (cells.shape[1] - 1, 0)), (xs, ys), cells
+
+
+@settings(max_examples=MAPS)
+@given(problems(st.sampled_from([2, 3, 6, 9])), REACHES, st.booleans())
+def test_slices_with_their_ties_and_shares(problem, reach, has_shares):
+    model, (where, grid, cells) = problem[0], slice_of(problem, reach)
+    winners, tied, *shares = Plane(model, *where).paint(Votes(model, has_shares), *grid)
     check_answers(model, cells, model.classes_[winners].ravel())
-    assert (tied.ravel() == (arrays.leaders(model.predict_proba(cells).T).sum(axis=0) > 1)).all()
+    wanted = model.predict_proba(cells)
+    assert (tied.ravel() == (arrays.leaders(wanted.T).sum(axis=0) > 1)).all()
+    if has_shares:
+        assert np.allclose(shares[0].ravel(), wanted.max(axis=1), rtol=0, atol=1e-5)
 
 
-@settings(max_examples=60)
-@given(problems(st.just(6)), st.sampled_from(["none", "whiten"]))
-def test_pruned_euclidean_slices(problem, scale):
-    model, queries, unit, offset = problem
-    model = KNNRegressor(model.k, weights=model.weights, scale=scale).fit(model.features.points, model.targets)
-    xs = ys = np.linspace(-2, 2, 33) * unit + offset
-    cells = np.tile(queries[0], (33 * 33, 1))
-    cells[:, :2] = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    last_kept = Plane(model, queries[0], (0, 1)).answers(xs, ys, lambda _, rows: rows[:, -1])
-    assert (last_kept.ravel() == model.kneighbors(cells)[1][:, -1]).all()
+@settings(max_examples=MAPS)
+@given(problems(st.sampled_from([2, 2, 3, 6])), REACHES)
+def test_means_and_nearest_rows(problem, reach):
+    like, (where, grid, cells) = problem[0], slice_of(problem, reach)
+    values = np.random.default_rng(0).normal(size=len(like.points))
+    model = KNNRegressor(like.k, like.metric, like.p, like.weights, scale=like.scale).fit(like.features.points, values)
+    means = Plane(model, *where).paint(Means(model), *grid)[0]
+    assert np.allclose(means.ravel(), model.predict(cells), rtol=0, atol=1e-8)
+    nearest = model.with_vote(1, "uniform", "nearest")
+    rows = Plane(nearest, *where).paint(nearest_rows(nearest), *grid)[0]
+    assert (rows.ravel() == model.kneighbors(cells)[1][:, 0]).all()
 
 
 def test_a_large_map_keeps_its_one_cell_islands():
@@ -133,14 +153,6 @@ def test_a_large_map_keeps_its_one_cell_islands():
     model, xs = KNNClassifier(k=1).fit(X, y), np.linspace(0, 1, 300)
     cells = np.stack(np.meshgrid(xs, xs), axis=-1).reshape(-1, 2)
     assert (decision_grid(model, xs, xs).ravel() == model.predict(cells)).all()
-
-
-def test_regression_grid_equals_predict():
-    random = np.random.default_rng(1)
-    model = KNNRegressor(4, weights="distance").fit(random.normal(size=(50, 2)), random.normal(size=50))
-    xs, ys = np.linspace(-2, 2, 20), np.linspace(-1, 1, 9)
-    cells = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    assert (decision_grid(model, xs, ys) == model.predict(cells).reshape(9, 20)).all()
 
 
 def test_empty_queries_give_empty_answers():

@@ -122,7 +122,7 @@ def test_a_quoted_true_error_lies_on_the_drawn_curve(at):
     scene = PAGES[at].scene
     study = Study(scene)
     curves.series(study, "true")
-    study.memo.work(seconds=float("inf"))
+    study.memo.finish()
     drawn = curves.series(study, "true").values[scene.k - 1]
     assert compute("true", scene).value == pytest.approx(1 - drawn if scene.as_error else drawn)
 

@@ -25,7 +25,7 @@ def keys(parts):
 def test_the_dimension_chart_agrees_with_the_curve(fields):
     study = Study(generated("spirals", {"noise_features": 2, **fields}))
     dimensions.by_dimension(study)
-    study.memo.work(seconds=60)
+    study.memo.finish()
     assert dimensions.by_dimension(study)[dimensions.NOISE_COUNTS.index(2)] == curves.series(study, "loo").values[6]
 
 
@@ -74,7 +74,7 @@ def test_the_error_parts_name_their_k_beyond_the_chart(monkeypatch):
 
 
 def test_an_estimate_says_so(monkeypatch):
-    monkeypatch.setattr(jobs, "AT_ONCE", 1e-4)
+    monkeypatch.setattr(jobs, "GLIMPSE", 1e-4)
     study = Study(generated("spirals", {"lens": "mistakes"}, size=3_000))
     heading, tried = charts.scores(study, SMALL).heading, len(curves.answers(study, on_test=False).rows)
     assert "accuracy ≈ " in heading

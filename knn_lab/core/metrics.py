@@ -30,6 +30,7 @@ class Metric:
     power: float | None = None  # the p of the Minkowski distance that it is
     embedding: Embedding | None = None
     scan: Callable[[Array, Array], Array] | None = None  # every query against every point, quicker than `arrays`
+    is_angle: bool = False  # It is 1 - cos(angle), and zero is at right angles to all.
     is_categorical: bool = False  # It asks only whether values are equal, so it takes text and no scaling.
     peer: str | None = None  # its name in scikit-learn and SciPy
     at_zero: str = ""  # what to say in place of the formula if either point is the origin
@@ -52,17 +53,17 @@ def _minkowski(query: Array, points: Array, p: float) -> Array:
 
 
 def _cosine(query: Array, points: Array) -> Array:
-    apart = ((_direction(points) - _direction(query)) ** 2).sum(axis=-1) / 2
+    apart = ((direction(points) - direction(query)) ** 2).sum(axis=-1) / 2
     return np.where(points.any(axis=-1) & query.any(axis=-1), np.where(apart < SAME_DISTANCE**2, 0, apart), 1.0)
 
 
-def _direction(points: Array) -> Array:
+def direction(points: Array) -> Array:
     lengths = np.linalg.norm(points, axis=-1, keepdims=True)
     return points / np.where(lengths > 0, lengths, 1)
 
 
 def _on_the_sphere(points: Array, are_queries: bool) -> Array:
-    places = np.pad(_direction(points), ((0, 0), (0, 2)))
+    places = np.pad(direction(points), ((0, 0), (0, 2)))
     places[:, -1 if are_queries else -2] = ~points.any(axis=1)  # Zero is at right angles to all, other zeros too.
     return places
 
@@ -106,6 +107,7 @@ METRICS = {
         "1 − («{a} × {b}») / √((«{a}²») × («{b}²»))",
         # The very smallest distances count as 0.
         embedding=Embedding(_on_the_sphere, lambda squared: squared / 2 * (squared > 4 * SAME_DISTANCE**2)),
+        is_angle=True,
         peer="cosine",
         at_zero="zero has no direction",
     ),

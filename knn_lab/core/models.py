@@ -82,6 +82,17 @@ class KNN(ABC):
             pieces += in_parallel(lambda found: conclude(*found), [(distances[s], rows[s]) for s in smaller])
         return np.concatenate(pieces)
 
+    def seconds_per_query(self, k: int) -> float:
+        """A rough guess, good enough to size a first piece of work. The clock corrects it."""
+        count, features = self.points.shape
+        power = self.distance.power
+        vote = 4e-7 + min(k, count) * (5e-8 + 5e-9 * self.outcomes + 3e-9 * features)
+        if features <= 3 and power is not None:
+            return vote
+        if power == 2 or self.search.has_embedding:
+            return vote + count * (1e-9 + 2e-11 * features)
+        return vote + count * features * (6e-10 if power in (1, np.inf, None) else 1e-8)
+
     def votes(self, distances: Array) -> Array:
         return self.weighting.arrays(distances, distances[..., -1:], self.eps if self.weighting.power else 0)
 

@@ -36,20 +36,14 @@ class Search:
         return distances[~is_self].reshape(shape), found[~is_self].reshape(shape)
 
     def _nearest(self, queries: Array, k: int, width: int) -> tuple[Array, Array]:
-        count, features = self.points.shape
-        width = min(width, count)
+        width = min(width, len(self.points))
         distances = np.empty((len(queries), k))
         rows = np.empty((len(queries), k), dtype=np.intp)
         is_open = np.zeros(len(queries), dtype=bool)
         if not len(queries):
             return distances, rows
         lister = self._shortlister
-        if lister.prefers_tree(len(queries), width):
-            find = lister.from_tree
-            parts = chunks(len(queries), width + 10, max(4e4, len(queries) * (width + 10) / 32))
-        else:
-            find = lister.from_scan
-            parts = chunks(len(queries), count + width * features, 4e5 + 2 * count * features)
+        find, at_once = lister.method_for(len(queries), width)
 
         def settle(part: slice) -> None:
             found, candidates, floor = find(queries[part], width)
@@ -61,17 +55,17 @@ class Search:
             is_open[part] = floor <= found[:, k - 1] * (1 + SAME_DISTANCE * (found.shape[1] + 2))
             distances[part], rows[part] = keep(found, candidates, k)
 
-        in_parallel(settle, parts)
+        in_parallel(settle, chunks(len(queries), 1, at_once))
         if is_open.any():
             distances[is_open], rows[is_open] = self._look_further(queries[is_open], k, width)
         return distances, rows
 
     def _look_further(self, queries: Array, k: int, width: int) -> tuple[Array, Array]:
         is_worth_checking = len(queries) > 8 and (width > 4 * k + 16 or self.points.shape[1] <= 8)
-        if is_worth_checking and self._copy_numbers.max() >= k:
+        if is_worth_checking and self.copy_numbers.max() >= k:
             # Only the first k copies of a point can ever be kept, however many there are.
             if self._thinned is None or self._thinned[0] != k:
-                kept = np.flatnonzero(self._copy_numbers < k)
+                kept = np.flatnonzero(self.copy_numbers < k)
                 self._thinned = k, kept, Search(self.points[kept], self._shortlister.distance)
             _, kept, thinned = self._thinned
             distances, rows = thinned.nearest(queries, k)
@@ -79,12 +73,15 @@ class Search:
         return self._nearest(queries, k, width * 3 + 8)
 
     @cached_property
-    def _copy_numbers(self) -> Array:
-        """For each row, how many earlier rows are the same."""
-        order = np.lexsort(self.points.T)
-        in_order, places = self.points[order], np.arange(len(order))
+    def copy_numbers(self) -> Array:
+        """For each row, how many earlier rows are the same. Rarely it says fewer, which only costs time."""
+        sums = np.einsum("ij,j->i", self.points, np.cos(np.arange(self.points.shape[1])))  # Copies have equal sums.
+        numbers = np.zeros(len(sums), dtype=np.intp)
+        if np.diff(np.sort(sums)).all():
+            return numbers
+        order, places = np.argsort(sums, kind="stable"), np.arange(len(sums))
+        in_order = self.points.take(order, axis=0)
         is_first = np.append(True, (in_order[1:] != in_order[:-1]).any(axis=1))
-        numbers = np.empty_like(order)
         numbers[order] = places - np.maximum.accumulate(places * is_first)
         return numbers
 

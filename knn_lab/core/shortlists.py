@@ -5,6 +5,7 @@ None has to be exact. Each gives a floor: no point left off the list is nearer t
 """
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,15 +30,28 @@ class Shortlister:
     def __init__(self, points: Array, distance: Distance) -> None:
         self.points, self.distance = points, distance
         self.power, self.embedding = distance.power, distance.metric.embedding
+        self._asked = 0  # queries so far
 
-    def prefers_tree(self, queries: int, width: int) -> bool:
+    def method_for(self, queries: int, width: int) -> tuple[Callable[[Array, int], Shortlist], float]:
+        """The quickest way to list, and how many queries to give it at once: at worst, some 30 ms of work."""
+        count, features = self.points.shape
+        self._asked += queries
+        if self._prefers_tree(width):
+            return self.from_tree, min(max(4e4 / (width + 10), queries / 32), max(5e7 / self.points.size, 64))
+        fits_in_memory = (4e5 + 2 * self.points.size) / (count + width * features)
+        if width < count and self._has_products():
+            return self.from_scan, min(fits_in_memory, 2e9 / self.points.size, 2e6 / (width * features))
+        is_compiled = width < count and (self.power in QUICK_POWERS or self.distance.metric.scan)
+        return self.from_scan, min(fits_in_memory, (2e7 if is_compiled else 1e6) / self.points.size, 4e5 / width)
+
+    def _prefers_tree(self, width: int) -> bool:
         """A k-d tree repays its building only with enough queries, few features and short lists."""
         count, features = self.points.shape
         if self.power is None or width * 3 > count or (self.power not in QUICK_POWERS and features > 4):
             return False
         if self.power == 2 and count <= 400:  # So few points are quicker to scan than to look up.
             return False
-        is_worth_building = queries > (120 if self.power == 2 else 40) or "_tree" in vars(self)
+        is_worth_building = self._asked > (120 if self.power == 2 else 40)
         # Each feature doubles the points that a look-up visits. Logarithms compare that without overflowing.
         visited_at_least = (width + 10) * (4 if self.power == 2 else 1)
         return is_worth_building and (features <= 3 or features < math.log2(count / visited_at_least))
@@ -58,7 +72,7 @@ class Shortlister:
         if width >= len(self.points):
             every_row = np.broadcast_to(np.arange(len(self.points)), (len(queries), len(self.points)))
             return self._measured(queries, every_row, np.full(len(queries), np.inf))
-        if self._has_products(len(queries)):
+        if self._has_products():
             return self._from_products(queries, width)
         if self.power in QUICK_POWERS:
             distances = cdist(queries, self.points, "minkowski", p=self.power)
@@ -69,8 +83,8 @@ class Shortlister:
         distances, rows = _smallest(distances, width)
         return Shortlist(distances, rows, distances[:, -1])
 
-    def _has_products(self, queries: int) -> bool:
-        is_worth_preparing = queries > 8 or "_factors" in vars(self) or self.embedding is not None
+    def _has_products(self) -> bool:
+        is_worth_preparing = self._asked > 8 or self.embedding is not None
         return is_worth_preparing and (self.power == 2 or self.embedding is not None) and self._factors is not None
 
     def _from_products(self, queries: Array, width: int) -> Shortlist:

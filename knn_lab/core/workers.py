@@ -7,10 +7,13 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+from knn_lab.core.clock import checkpoint
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -41,8 +44,9 @@ def _blas_on_one_thread() -> Iterator[None]:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`work` on each item. The caller's thread takes part."""
+    """`work` on each item. The caller's thread takes part, and the others share its deadline."""
     if len(items) < 2:
+        checkpoint()
         return [work(item) for item in items]
     waiting, results = deque(enumerate(items)), {}
 
@@ -52,11 +56,12 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
                 place, item = waiting.popleft()
             except IndexError:
                 return
+            checkpoint()
             results[place] = work(item)
 
     # The threads end with the call: a pool that stayed would be dead in a forked process.
     with _blas_on_one_thread(), ThreadPoolExecutor(CORES) as pool:
-        helpers = [pool.submit(drain) for _ in range(min(CORES, len(items)) - 1)]
+        helpers = [pool.submit(copy_context().run, drain) for _ in range(min(CORES, len(items)) - 1)]
         try:
             drain()
         finally:

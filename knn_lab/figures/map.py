@@ -66,9 +66,9 @@ class Map:
         )
 
     def regions(self, is_shown: bool) -> list[Figure]:
-        if not is_shown or self.is_graph:
+        if not is_shown or self.is_graph or not (raster := rasters.regions(self.study, self.grid)):
             return []
-        raster, data = rasters.regions(self.study, self.grid), self.study.data
+        data = self.study.data
         if not data.classes:
             return [self.memo(layers.values, raster, *style.value_range(data.y))]
         return [self.memo(layers.classes, raster, len(data.classes), self.scene.mark_ties, self.screen)]
@@ -96,8 +96,8 @@ class Map:
             ends = np.array(self.box[:2])
             heights = y.mean() + slope * (ends - x.mean())
             traces.append(style.line((ends, heights), style.colour(4), 2 * screen.zoom, "dot"))
-        if shows_prediction:
-            traces.append(style.line(rasters.regions(study, self.grid).graph, style.colour(0), 3 * screen.zoom))
+        if shows_prediction and (raster := rasters.regions(study, self.grid)):
+            traces.append(style.line(raster.graph, style.colour(0), 3 * screen.zoom))
         return traces
 
     @cached_property

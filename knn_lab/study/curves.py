@@ -9,7 +9,7 @@ from knn_lab.core import evaluation
 from knn_lab.core.arrays import Array
 from knn_lab.core.models import KNN, KNNClassifier
 from knn_lab.data.generators import Population
-from knn_lab.study.jobs import PATIENCE, Slices, paced, part_of, seconds_per_query
+from knn_lab.study.jobs import PATIENCE, Slices, paced, part_of
 from knn_lab.study.sample import Sample
 from knn_lab.study.study import Study
 
@@ -121,7 +121,7 @@ def _averaged(
     votes = max_k**2 // 2 if model.weighting.power is None else max_k
     # A class-sized problem is always done whole, so that its curve never flickers through an estimate.
     is_small = count <= WHOLE_CURVE and model.points.size < 10_000 and votes <= 6_000
-    cost = 1e-9 if is_small else seconds_per_query(model, max_k) + 2e-8 * (votes - max_k)
+    cost = 1e-9 if is_small else model.seconds_per_query(max_k) + 2e-8 * (votes - max_k)
     for progress, (sums, done) in paced(count, lambda part: total(order[part]), cost, patience):
         sums[:] = [np.sum(sums, axis=0)]
         yield progress, Series(sums[0] / done, done, count)
@@ -169,7 +169,7 @@ def _answers(model: KNN, sample: Sample, on_test: bool) -> Slices[Answers]:
             return model.predict(sample.X[rows[order[part]]])
         return model.decode(evaluation.left_out_answers(model, order[part]))
 
-    for progress, (parts, done) in paced(len(rows), predict, seconds_per_query(model, model.k)):
+    for progress, (parts, done) in paced(len(rows), predict, model.seconds_per_query(model.k)):
         yield progress, Answers(rows[order[:done]], np.concatenate(parts), len(rows))
 
 

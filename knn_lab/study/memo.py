@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from time import perf_counter
 from typing import Any, TypeVar, TypeVarTuple
 
 import numpy as np
 
-from knn_lab.study.jobs import SLICE, Job, Slices
+from knn_lab.core import clock
+from knn_lab.study.jobs import FRAME, SLICE, Job, Slices
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -48,25 +48,32 @@ class Memo:
     @contextmanager
     def picture(self) -> Iterator[None]:
         self.wanted = set()
-        yield
+        with clock.deadline(FRAME):
+            yield
         self._earlier, self._current = self._earlier | self._current, {}
 
     @property
     def progress(self) -> float:
         return min((job.progress for job in self.wanted), default=1.0)
 
-    def work(self, seconds: float = SLICE) -> None:
-        """Advance the wanted jobs, the least advanced first."""
-        deadline = perf_counter() + seconds
-        while self.progress < 1 and perf_counter() < deadline:
-            min(self.wanted, key=lambda job: job.progress).advance()
+    def work(self) -> None:
+        """Advance the wanted jobs for one slice, the least advanced first."""
+        with clock.deadline(SLICE):
+            while self.progress < 1:
+                min(self.wanted, key=lambda job: job.progress).advance()
+                if clock.time_left() < SLICE / 5:
+                    break
+
+    def finish(self) -> None:
+        while self.progress < 1:
+            self.work()
 
     def finished(self, read: Callable[[], T]) -> T:
         """What `read` returns once the jobs that it asks for are done, however long they take."""
         with_others, self.wanted = self.wanted, set()
         value = read()
         while self.progress < 1:
-            self.work(seconds=float("inf"))
+            self.finish()
             value = read()
         self.wanted = with_others
         return value

@@ -1,20 +1,21 @@
 """Answers for every cell in view, as jobs: whole if that is quick, and otherwise coarse first."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from knn_lab.core import clock
 from knn_lab.core.arrays import Array
 from knn_lab.core.grid import Plane
 from knn_lab.core.models import KNN, KNNClassifier
+from knn_lab.core.tiles.summaries import Means, Summary, Votes
 from knn_lab.scene.scene import Box
-from knn_lab.study.jobs import AT_ONCE, PATIENCE, Slices, Stopwatch, paced, seconds_per_query
+from knn_lab.study.jobs import GLIMPSE, PATIENCE, Slices
 from knn_lab.study.study import Slice, Study
 
-SLOW = 0.1  # seconds for a whole map
-Evaluate = Callable[[Array, Array], Array]  # xs, ys -> (layers, len(ys), len(xs))
+WHOLE = 0.05  # seconds that a map may take before a coarse one is shown in its place
 
 
 class Grid(NamedTuple):
@@ -29,7 +30,7 @@ class Grid(NamedTuple):
 
     def with_cells(self, cells: float) -> "Grid":
         """The same box in about this many cells, if that is fewer."""
-        share = min(cells / self.cells, 1) ** (1 if self.rows == 1 else 0.5)
+        share = min(max(cells, 0) / self.cells, 1) ** (1 if self.rows == 1 else 0.5)
         return Grid(self.box, max(round(self.columns * share), 4), max(round(self.rows * share), min(self.rows, 4)))
 
     @property
@@ -57,69 +58,80 @@ class Raster:
         return self.layers[0][np.ix_(rows.astype(int), columns.astype(int))]
 
 
-def regions(study: Study, grid: Grid) -> Raster:
+class LastMap:
+    """A slow map's successor starts coarse at once, so that a drag neither lags nor flickers."""
+
+    was_slow = False
+
+
+def regions(study: Study, grid: Grid) -> Raster | None:
     """For classes: the winner, whether the vote is tied and, if shaded, the winner's share. Else the value."""
     is_shaded = study.scene.regions == "shares" and bool(study.data.classes)
-    return study.memo.job(_timed_regions, study.model, study.slice, grid, is_shaded, study.memo(Stopwatch))
-
-
-def _timed_regions(model: KNN, where: Slice, grid: Grid, is_shaded: bool, last: Stopwatch) -> Slices[Raster]:
-    """How much the tiles can skip depends on the data, which only the last map's time can tell."""
-    return last.timing(answer_slices(model, where, grid, is_shaded, was_slow=last.seconds > SLOW))
+    return study.memo.job(answer_slices, study.model, study.slice, grid, is_shaded, study.memo(LastMap))
 
 
 def answer_slices(
-    model: KNN, where: Slice, grid: Grid, is_shaded: bool = False, patience: float = PATIENCE, was_slow: bool = False
-) -> Slices[Raster]:
-    plane, has_classes = where.of(model), isinstance(model, KNNClassifier)
-
-    def evaluate(xs: Array, ys: Array) -> Array:
-        if not has_classes:
-            return plane.answers(xs, ys)[None]
-        winners, *others = plane.shares(xs, ys) if is_shaded else plane.winners(xs, ys)
-        labels = model.decode(np.arange(model.outcomes)).astype(np.uint8).take(winners)
-        return np.array([labels, *others], dtype=np.float32 if is_shaded else np.uint8)
-
-    cost = seconds_per_query(model, model.k)
-    is_tiled = has_classes and not is_shaded and plane.has_tiles
-    return sharpening(evaluate, grid, cost, is_tiled and _tiles_are_quick(plane) and not was_slow, patience)
+    model: KNN, where: Slice, grid: Grid, is_shaded: bool, last: LastMap, patience: float = PATIENCE
+) -> Slices[Raster | None]:
+    summary = Votes(model, is_shaded) if isinstance(model, KNNClassifier) else Means(model)
+    return sharpening(where.of(model), summary, grid, last, patience)
 
 
-def _tiles_are_quick(plane: Plane) -> bool:
-    count, features = plane.model.points.shape
-    k = min(plane.model.k, count)
-    is_small = count <= (2_000 if features == 2 else 600) and k * count <= 50_000 and k * plane.model.outcomes <= 600
-    return is_small and k <= max(0.75 * count, 20)  # Near n, balanced classes tie everywhere.
+class _Pass:
+    """One grid being painted."""
+
+    def __init__(self, plane: Plane, summary: Summary, grid: Grid, full: Grid) -> None:
+        self.grid, self.progress, self.seconds = grid, 0.0, 0.0
+        self.raster: Raster | None = None
+        self._steps = self._painting(plane, summary, grid == full)
+
+    def _painting(self, plane: Plane, summary: Summary, is_sharp: bool) -> Generator[float, None, None]:
+        layers, model = (yield from plane.painting(summary, *self.grid.centres())), plane.model
+        if isinstance(summary, Votes):
+            layers[0] = model.decode(np.arange(model.outcomes)).astype(np.uint8).take(layers[0])
+        self.raster = Raster(self.grid, np.array(layers), is_sharp)
+
+    def work(self, seconds: float = np.inf) -> None:
+        started = clock.now()
+        with clock.deadline(seconds):
+            self.progress = next(self._steps, 1.0)
+        self.seconds += clock.now() - started
 
 
 def sharpening(
-    evaluate: Evaluate, full: Grid, cost: float, is_quick: bool = False, patience: float = PATIENCE
-) -> Slices[Raster]:
-    grid = full if is_quick else full.with_cells(AT_ONCE / cost)
-    raster = Raster(grid, evaluate(*grid.centres()), grid == full)
-    spent = 0.0
-    while not raster.is_sharp:
-        # One more pass if the whole is within a few seconds, otherwise a middling one first.
-        affordable = (patience - spent) / cost / 2
-        is_last = cost * full.cells < 3 or cost * raster.grid.cells > 0.2
-        grid = full.with_cells(affordable if is_last else min(affordable, 1 / cost))
-        if grid.cells < 1.5 * raster.grid.cells and grid != full:
+    plane: Plane, summary: Summary, full: Grid, last: LastMap, patience: float = PATIENCE
+) -> Slices[Raster | None]:
+    """The whole map if that is quick. Otherwise ever finer ones, and before the first of them None."""
+    cost = plane.model.seconds_per_query(plane.model.k)  # of a cell
+    whole = _Pass(plane, summary, full, full)
+    if cost * full.cells < WHOLE or (not last.was_slow and plane.is_tiled(full.cells)):
+        whole.work(WHOLE)
+    last.was_slow = whole.raster is None or whole.seconds > WHOLE
+    raster, spent, seconds = whole.raster, 0.0, GLIMPSE / 3
+    while not (raster and raster.is_sharp):
+        grid = full.with_cells(seconds / cost)
+        if raster and grid != full and grid.cells < 1.5 * raster.grid.cells:
             break
-        share = 0.1 if raster.grid.cells * cost > 0.2 else 0.0
-        yield share, raster
-        layers, took = yield from _in_bands(evaluate, grid, cost, raster, share, 1 if is_last else 0.1)
-        raster, cost, spent = Raster(grid, layers, grid == full), took / grid.cells, spent + took
+        one = whole if grid == full else _Pass(plane, summary, grid, full)
+        start, end = (0.1, 0.99) if seconds > 1 else (0.0, 0.1)
+        if raster:
+            yield start, raster
+        while True:
+            if clock.time_left() > 0:
+                one.work()
+            if one.raster or (raster and spent + one.seconds > patience):
+                break
+            if not raster and one.seconds > 4 * GLIMPSE and one.progress < 0.5 and grid.cells > 50:
+                break  # The guess was far out.
+            yield start + (end - start) * one.progress, raster
+        spent += one.seconds
+        if one.raster is None:
+            cost = one.seconds / grid.cells / max(one.progress, 0.01)
+        else:
+            raster, cost = one.raster, one.seconds / grid.cells
+        if raster:  # One more pass if the whole is within a few seconds, otherwise a middling one first.
+            affordable = (patience - spent) / 2
+            seconds = affordable if cost * full.cells < 3 or seconds >= 1 else min(affordable, 1)
+    if whole.raster:
+        last.was_slow = whole.seconds > 0.8 * WHOLE
     yield 1.0, raster
-
-
-def _in_bands(
-    evaluate: Evaluate, grid: Grid, cost: float, meanwhile: Raster, start: float, end: float
-) -> Generator[tuple[float, Raster], None, tuple[Array, float]]:
-    """The grid's layers, a few columns at a time, and the seconds that they took."""
-    xs, ys = grid.centres()
-    watch = Stopwatch()
-    slices = paced(len(xs), lambda part: evaluate(xs[part], ys), cost * len(ys), patience=np.inf)
-    for progress, (bands, _) in watch.timing(slices):  # noqa: B007
-        if progress < 1:
-            yield start + (end - start) * progress, meanwhile
-    return np.concatenate(bands, axis=2), watch.seconds

@@ -13,7 +13,7 @@ from knn_lab.figures.markup import tag
 from knn_lab.figures.style import Figure, Screen, Trace
 from knn_lab.study.digits import all_rounded, number, to_check
 from knn_lab.study.jobs import PATIENCE, Slices, part_of
-from knn_lab.study.rasters import Grid, Raster, answer_slices
+from knn_lab.study.rasters import Grid, LastMap, Raster, answer_slices
 from knn_lab.study.sample import Sample
 from knn_lab.study.study import Slice, Study
 from knn_lab.views.view import View
@@ -125,8 +125,10 @@ def _refitted_maps(
 ) -> Slices[tuple[Raster, ...]]:
     maps: tuple[Raster, ...] = ()
     for model in _refits(like, sample, population, OVERLAID):
-        one = answer_slices(model, where, grid, patience=PATIENCE / OVERLAID)
-        maps += ((yield from part_of(one, len(maps), OVERLAID, maps)),)
+        slices = answer_slices(model, where, grid, False, LastMap(), PATIENCE / OVERLAID)
+        one = yield from part_of(slices, len(maps), OVERLAID, maps)
+        assert one
+        maps += (one,)
         yield len(maps) / OVERLAID, maps
 
 

@@ -31,16 +31,18 @@ class Compare(View):
         settings = structs.asdict(self.scene.pinned or self.scene.settings)
         return View(Study(structs.replace(self.scene, **settings), self.memo), self.screen)
 
-    def disagreement(self) -> Raster:
+    def disagreement(self) -> Raster | None:
         now, pinned = (rasters.regions(study, self.map.grid) for study in (self.study, self.pinned.study))
-        return self.memo(_apart, now, pinned, self.map.grid, bool(self.study.data.classes))
+        return now and pinned and self.memo(_apart, now, pinned, self.map.grid, bool(self.study.data.classes))
 
     def images(self) -> list[Figure]:
         unit = 1.0 if self.study.data.classes else float(self.study.data.y.std())
-        return [] if self.map.is_graph else [self.memo(_hatching, self.disagreement(), unit, self.screen)]
+        apart = None if self.map.is_graph else self.disagreement()
+        return [self.memo(_hatching, apart, unit, self.screen)] if apart else []
 
     def note(self) -> str:
-        raster = self.disagreement()
+        if (raster := self.disagreement()) is None:
+            return "Comparing…"
         apart, about = raster.layers.mean(), "" if raster.is_sharp else "about "
         if self.study.data.classes:
             return f"The two disagree on {about}{percent(apart)} of the view, shown hatched."

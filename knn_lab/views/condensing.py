@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knn_lab.core.arrays import Array
+from knn_lab.core.clock import time_left
 from knn_lab.core.condensing import condense
 from knn_lab.core.models import KNN
 from knn_lab.scene.scene import Scene
@@ -58,9 +59,8 @@ class Cost(NamedTuple):
 
 
 def _kept_rows(model: KNN) -> Slices[Array | None]:
-    between_pauses = max(2_000_000 // model.points.size, 1)
     for number, kept in enumerate(condense(model), start=1):  # noqa: B007
-        if number % between_pauses == 0:
+        if time_left() < 0:
             yield number / (number + len(model.points) / 4), None
     yield 1.0, kept
 

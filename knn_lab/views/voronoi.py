@@ -1,11 +1,11 @@
 """Each point's cell, under the scene's own distance."""
 
-from knn_lab.core.arrays import Array
 from knn_lab.core.models import KNN
+from knn_lab.core.tiles.summaries import nearest_rows
 from knn_lab.figures import layers
 from knn_lab.figures.style import Figure, Screen
-from knn_lab.study.jobs import Slices, seconds_per_query
-from knn_lab.study.rasters import Grid, Raster, sharpening
+from knn_lab.study.jobs import Slices
+from knn_lab.study.rasters import Grid, LastMap, Raster, sharpening
 from knn_lab.study.study import Slice
 from knn_lab.views.view import View
 
@@ -14,20 +14,15 @@ class Voronoi(View):
     name, title, place = "voronoi", "Voronoi cells", 3
 
     def images(self) -> list[Figure]:
-        cells = self.memo.job(nearest_rows, self.study.nearest_voter, self.study.slice, self.map.grid)
-        return [self.memo(_outlines, cells, self.screen)]
+        cells = self.memo.job(_cells, self.study.nearest_voter, self.study.slice, self.map.grid)
+        return [self.memo(_outlines, cells, self.screen)] if cells else []
 
     def note(self) -> str:
         return "Each cell holds the places nearest to its point. At k = 1, the regions are unions of cells."
 
 
-def nearest_rows(model: KNN, where: Slice, grid: Grid) -> Slices[Raster]:
-    plane = where.of(model)
-
-    def evaluate(xs: Array, ys: Array) -> Array:
-        return plane.answers(xs, ys, lambda _, rows: rows[:, 0])[None]
-
-    return sharpening(evaluate, grid, seconds_per_query(model, 1))
+def _cells(model: KNN, where: Slice, grid: Grid) -> Slices[Raster | None]:
+    return sharpening(where.of(model), nearest_rows(model), grid, LastMap())
 
 
 def _outlines(cells: Raster, screen: Screen) -> Figure:
