@@ -3,7 +3,7 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import arithmetic, crowd, maps, page, real_data
+from benchmarks import arithmetic, crowd, frames, maps, page, real_data
 
 SECTIONS = {
     "map": arithmetic.maps,
@@ -15,6 +15,7 @@ SECTIONS = {
     "page": page.opening_page,
     "actions": real_data.through_the_page,
     "large": real_data.large_pages,
+    "frames": frames.slowest_frames,
     "crowd": crowd.crowd,
 }
 

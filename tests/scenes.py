@@ -78,9 +78,15 @@ class Visitor:
         self.send(self.log, stored=self.stored, held=list(self.texts))
 
     def send(self, numbered, **more):
+        self.ask(numbered, **more)
+        self.take_in()
+
+    def ask(self, numbered, **more):
         batch = {"session": self.channel.session, "seen": self.seen, "screen": {}, "gestures": numbered}
         self.channel.receive(msgspec.convert(batch | more, Batch))
         self.frame = self.channel.frame(self.seen)
+
+    def take_in(self):
         self.seen = self.frame["serial"]
         self.parts |= self.frame["parts"]
         for update in self.frame["updates"]:

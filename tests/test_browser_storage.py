@@ -1,5 +1,7 @@
 """The browser's own storage and Recent work, in real Chromium."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -104,6 +106,32 @@ def test_typed_bit_strings_outlast_their_dialog(visit):
     expect(box).to_have_count(0)
     lab.pick("Data", "bit strings")
     expect(box).to_have_value("11 A\n00 B")
+
+
+def test_a_caption_is_kept_while_it_is_being_typed(visit):
+    lab, caption = visit(), "Which class wins here, and would it still win if k were a good deal larger?"
+    lab.page.get_by_text("Make a lesson").click()
+    box = lab.page.get_by_test_id("stSidebar").locator("textarea")
+    box.press_sequentially(caption, delay=100)
+    assert box.input_value() == caption
+    reloaded(lab).page.get_by_text("Make a lesson").click()
+    expect(box).to_have_value(re.compile("^Which class wins here"))
+
+
+def test_clicks_count_however_long_the_server_is_down(visit):
+    with Server() as server:
+        lab = visit(url=server.url)
+        lab.page.evaluate("""new MutationObserver(() => {
+          window.wasWarned ||= document.body.textContent.includes('Connection error');
+        }).observe(document.body, { childList: true, subtree: true })""")
+        server.stop()
+        lab.page.wait_for_function("window.wasWarned", timeout=60_000)
+        expect(lab.page.get_by_text("Connection error")).to_have_count(0)
+        lab.page.wait_for_timeout(1000)
+        for x in (-2, 0, 2):
+            lab.click(x, 4.6)
+        server.start()
+        assert len(lab.settle(203).points) == 203
 
 
 def test_an_outage_is_announced_and_an_upgrade_reloads_the_page(visit):

@@ -67,7 +67,7 @@ def test_the_canvas_renders_every_kind_and_the_sidebar_follows(visit):
         lambda: form.get_by_label("Held out for the test").fill("3"),
         lambda: form.get_by_role("button", name="Training").click(),
         lambda: form.get_by_label("Against 1/k").check(),
-        lambda: form.get_by_label("Features that count").select_option(index=[0, 2, 3]),
+        lambda: form.get_by_role("group", name="Features that count").get_by_role("button").nth(1).click(),
         lambda: form.get_by_label("Across").select_option(index=0),
         lambda: form.get_by_label("Stretch").fill("2"),
         lambda: form.get_by_role("button", name="Mend it all").click(),

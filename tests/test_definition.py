@@ -16,6 +16,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from knn_lab import KNNClassifier, KNNRegressor, decision_grid, leave_one_out
 from knn_lab.core import evaluation, formulas, steps
+from knn_lab.core.weightings import WEIGHTINGS
 from tests.definition import Definition
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("reference-cases.jsonl").read_text().splitlines()]
@@ -220,3 +221,9 @@ def test_the_core_imports_neither_streamlit_nor_scikit_learn():
     probe = "import sys, knn_lab; print({'streamlit', 'sklearn', 'pandas'} & set(sys.modules))"
     root = Path(__file__).parents[1]
     assert subprocess.check_output([sys.executable, "-c", probe], cwd=root, text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("name", WEIGHTINGS)
+@pytest.mark.parametrize(("distance", "farthest"), [(0, 0), (0, 2), (1, 2), (2, 2)])
+def test_every_neighbour_has_some_weight(name, distance, farthest):
+    assert WEIGHTINGS[name].plain(distance, farthest) > 0

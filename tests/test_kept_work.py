@@ -186,6 +186,14 @@ def test_a_drawing_that_is_wiped_out_point_by_point_is_kept_whole(start, way):
     assert len(listed(visitor)) <= 2
 
 
+def test_a_point_added_while_wiping_out_does_not_shrink_what_is_kept():
+    visitor = Visitor().show(drawn([(x, 0, 0) for x in range(12)]))
+    for x in range(12):
+        visitor.touch("add", 0, 3) if x == 5 else None
+        visitor.touch("erase", x, 0)
+    assert ("Drawing", "12 points") in listed(visitor)
+
+
 def test_coming_back_by_undo_or_a_reload_makes_no_second_entry():
     visitor = Visitor().show(drawn([(0, 0, 0), (1, 1, 1)]))
     visitor.press("clear")

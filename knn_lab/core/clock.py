@@ -15,9 +15,9 @@ class OutOfTime(Exception):
 
 
 @contextmanager
-def deadline(seconds: float) -> Iterator[None]:
-    """It can only bring an outer deadline forward. A generator must not yield inside it."""
-    token = _ends.set(min(_ends.get(), now() + seconds))
+def deadline(seconds: float, is_overtime: bool = False) -> Iterator[None]:
+    """Unless it is overtime, it can only bring an outer deadline forward. A generator must not yield inside it."""
+    token = _ends.set(now() + seconds if is_overtime else min(_ends.get(), now() + seconds))
     try:
         yield
     finally:

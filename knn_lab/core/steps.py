@@ -5,7 +5,8 @@ This is the definition, and it needs only Python. Paste it, and try:
 >>> classify((1, 1), [(0, 0), (1, 0), (5, 5)], ["A", "A", "B"], k=3)
 'A'
 
-`distance` and `weight` can be any of the functions in formulas.py.
+`distance` and `weight` can be any of the functions in formulas.py. A tied vote goes to the class
+of the nearest neighbour or, with ties="lowest", to the lowest label.
 """
 
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from typing import Any
 
 
 def equal(distance: float, farthest: float) -> float:
-    return 1
+    return 1  # Other weights use this distance and the k-th.
 
 
 def classify(
@@ -62,7 +63,7 @@ def tally(neighbours: list, labels: list, weight: Callable) -> dict:
 
 
 def elect(totals: dict, ties: str) -> Any:
-    enough = max(totals.values()) * (1 - 1e-12)
+    enough = max(totals.values()) * (1 - 1e-12)  # rounding
     leaders = [c for c in totals if totals[c] >= enough]
     return leaders[0] if ties == "nearest" else min(leaders)
 

@@ -13,6 +13,7 @@ from knn_lab.study.verdict import Verdict
 MAX_LISTED = 20  # neighbours
 MAX_TERMS = 8
 MAX_FEATURES = 4
+LONG_FORMULA = 20  # characters
 VALUE_DIGITS = 5  # Most measurements then read as they do in their file.
 
 
@@ -82,27 +83,33 @@ class Written:
         if self._is_weighted:
             terms = [f"{self.weight(rank)} × {value}" for rank, value in enumerate(terms)]
         above = " + ".join(abridged(terms, count)).replace("+ −", "− ")
-        below = number(_as_shown(self._result.votes, self._weight_digits).sum(), self._weight_digits)
+        weight = _as_shown(self._result.votes, self._weight_digits).sum()
+        below = number(weight, self._weight_digits)
+        if self._is_weighted and below.isdecimal():  # A bare "6" would read as a count.
+            below += ".0"
         return f"({above}) / {below} = {self.prediction}"
 
     def total_worked_out(self, label: int) -> str:
+        """A long formula is written out for the first term only, and the others are their weights."""
         weighting, result = self._study.scene.weighting, self._result
-        distances, farthest = result.distances[self._targets == label], result.distances[-1:]
+        distances, votes = result.distances[self._targets == label], result.votes[self._targets == label]
+        farthest, spelled = result.distances[-1:], 1 if len(weighting.formula) > LONG_FORMULA else len(votes)
 
         def total(digits: int, eps: float) -> float:
-            shown = _as_shown(distances, digits), all_rounded(farthest, digits), rounded(eps, digits)
-            return float(weighting.arrays(*shown).sum())
+            shown = _as_shown(distances[:spelled], digits), all_rounded(farthest, digits), rounded(eps, digits)
+            return float(weighting.arrays(*shown).sum() + _as_shown(votes[spelled:], digits).sum())
 
         # The terms show eps only where the total would be another without it.
         eps = self._study.model.eps if weighting.power else 0.0
         if distances[0] > 0 and number(total(EXACT, 0), self._total_digits) == self.total(label):
             eps = 0.0
         digits = to_check(partial(total, eps=eps), result.totals[label], self._total_digits, least=self.distance_digits)
-        shown = [number(distance, digits) for distance in distances[:MAX_TERMS]]
+        shown = [number(distance, digits) for distance in distances[: min(spelled, MAX_TERMS)]]
         if eps:
             shown = [f"({distance} + {number(eps, digits)})" for distance in shown]
         # With every neighbour on the query, there is no scale to divide by.
         terms = [weighting.formula.format(distance=one, farthest=number(farthest[0] or 1, digits)) for one in shown]
+        terms += [number(vote, digits) for vote in votes[spelled:MAX_TERMS]]
         return f"{' + '.join(abridged(terms, len(distances)))} = {self.total(label)}"
 
     def distance_worked_out(self, rank: int) -> str:

@@ -91,47 +91,56 @@ class _Pass:
             layers[0] = model.decode(np.arange(model.outcomes)).astype(np.uint8).take(layers[0])
         self.raster = Raster(self.grid, np.array(layers), is_sharp)
 
-    def work(self, seconds: float = np.inf) -> None:
+    def work(self) -> None:
         started = clock.now()
-        with clock.deadline(seconds):
-            self.progress = next(self._steps, 1.0)
+        self.progress = next(self._steps, 1.0)
         self.seconds += clock.now() - started
+
+    @property
+    def seconds_per_cell(self) -> float:
+        return self.seconds / self.grid.cells / max(self.progress, 0.01)
 
 
 def sharpening(
     plane: Plane, summary: Summary, full: Grid, last: LastMap, patience: float = PATIENCE
 ) -> Slices[Raster | None]:
-    """The whole map if that is quick. Otherwise ever finer ones, and before the first of them None."""
+    """The whole map if that is quick. Otherwise ever finer ones, and None until there is a first."""
     cost = plane.model.seconds_per_query(plane.model.k)  # of a cell
     whole = _Pass(plane, summary, full, full)
-    if cost * full.cells < WHOLE or (not last.was_slow and plane.is_tiled(full.cells)):
-        whole.work(WHOLE)
-    last.was_slow = whole.raster is None or whole.seconds > WHOLE
-    raster, spent, seconds = whole.raster, 0.0, GLIMPSE / 3
-    while not (raster and raster.is_sharp):
-        grid = full.with_cells(seconds / cost)
-        if raster and grid != full and grid.cells < 1.5 * raster.grid.cells:
+    if clock.time_left() > 0 and (cost * full.cells < WHOLE or (not last.was_slow and plane.is_tiled(full.cells))):
+        with clock.deadline(WHOLE):
+            whole.work()
+    last.was_slow = whole.raster is None
+    done = whole if whole.raster else (yield from _glimpse(plane, summary, full, cost))
+    spent = 0.0
+    while done.grid != full:
+        # One more pass if the whole is within a few seconds, otherwise a middling one first.
+        cost, seconds = done.seconds_per_cell, (patience - spent) / 2
+        is_last = cost * full.cells < 3 or spent > 0.3
+        grid = full.with_cells((seconds if is_last else min(seconds, 1)) / cost)
+        if grid != full and grid.cells < 1.5 * done.grid.cells:
             break
-        one = whole if grid == full else _Pass(plane, summary, grid, full)
-        start, end = (0.1, 0.99) if seconds > 1 else (0.0, 0.1)
-        if raster:
-            yield start, raster
-        while True:
-            if clock.time_left() > 0:
-                one.work()
-            if one.raster or (raster and spent + one.seconds > patience):
-                break
-            if not raster and one.seconds > 4 * GLIMPSE and one.progress < 0.5 and grid.cells > 50:
-                break  # The guess was far out.
-            yield start + (end - start) * one.progress, raster
-        spent += one.seconds
-        if one.raster is None:
-            cost = one.seconds / grid.cells / max(one.progress, 0.01)
-        else:
-            raster, cost = one.raster, one.seconds / grid.cells
-        if raster:  # One more pass if the whole is within a few seconds, otherwise a middling one first.
-            affordable = (patience - spent) / 2
-            seconds = affordable if cost * full.cells < 3 or seconds >= 1 else min(affordable, 1)
-    if whole.raster:
-        last.was_slow = whole.seconds > 0.8 * WHOLE
-    yield 1.0, raster
+        finer = whole if grid == full else _Pass(plane, summary, grid, full)
+        start, end = (0.1 if spent else 0.0), (0.99 if is_last else 0.1)
+        while not finer.raster and spent + finer.seconds < patience:
+            yield start + (end - start) * finer.progress, done.raster
+            finer.work()
+        if not finer.raster:
+            break
+        done, spent = finer, spent + finer.seconds
+    last.was_slow = not whole.raster or whole.seconds > 0.8 * WHOLE
+    yield 1.0, done.raster
+
+
+def _glimpse(plane: Plane, summary: Summary, full: Grid, cost: float) -> Generator[tuple[float, None], None, _Pass]:
+    """A first, coarse map. It gets some overtime, because a frame with no map at all would blink."""
+    coarse = _Pass(plane, summary, full.with_cells(GLIMPSE / 3 / cost), full)
+    if clock.time_left() > -GLIMPSE:
+        with clock.deadline(GLIMPSE + 1e-6 * len(plane.model.points), is_overtime=True):
+            coarse.work()
+    while not coarse.raster:
+        yield 0.0, None
+        coarse.work()
+        if coarse.seconds > 5 * GLIMPSE and coarse.progress < 0.3 and coarse.grid.cells > 100:  # The guess was far out.
+            coarse = _Pass(plane, summary, full.with_cells(coarse.grid.cells / 10), full)
+    return coarse

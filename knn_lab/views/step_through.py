@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property
@@ -146,5 +147,7 @@ def source(function: Callable[..., Any]) -> str:
     text = inspect.getsource(function)
     definition = ast.parse(text).body[0]
     assert isinstance(definition, ast.FunctionDef)
-    heading = f"def {definition.name}({', '.join(argument.arg for argument in definition.args.args)}):"
-    return "\n".join([heading, *text.splitlines()[1:]])
+    for argument in definition.args.args:
+        argument.annotation = None
+    body = [re.sub(r"^( *\w+): \w+ =", r"\1 =", line) for line in text.splitlines()[1:]]
+    return "\n".join([f"def {definition.name}({ast.unparse(definition.args)}):", *body])

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from knn_lab.figures.markup import Html, button, join, tag
 from knn_lab.visitor.control import Widget
 
+MOST_BUTTONS = 40
+
 
 def form(widgets: list[Widget]) -> Html:
     return join(_RENDERERS[widget.kind](widget) for widget in widgets)
@@ -44,6 +46,12 @@ def _buttons(widget: Widget) -> Html:
     return tag("div", tag("span", widget.label), *choices, role="group", aria_label=widget.label, title=widget.help)
 
 
+def _several(widget: Widget) -> Html:
+    if len(widget.options) <= MOST_BUTTONS:
+        return _buttons(widget)
+    return join([_list(widget), tag("span", "Ctrl-click or ⌘-click to add or drop one")])
+
+
 def _slider(widget: Widget) -> Html:
     labels, place = list(widget.options.values()), list(widget.options).index(widget.value)
     stops = {"max": len(labels) - 1, "value": place, "data_labels": json.dumps(labels), "aria_valuetext": labels[place]}
@@ -68,7 +76,8 @@ def _button(widget: Widget) -> Html:
 
 
 _RENDERERS: dict[str, Callable[[Widget], Html]] = {
-    **dict.fromkeys(("list", "search", "several"), _list),
+    **dict.fromkeys(("list", "search"), _list),
+    "several": _several,
     **dict.fromkeys(("segments", "pills"), _buttons),
     "slider": _slider,
     "toggle": _toggle,

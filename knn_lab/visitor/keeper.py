@@ -25,7 +25,7 @@ class Version(NamedTuple):
 class Keeper:
     def __init__(self, work: Work) -> None:
         self._work = work
-        self._fullest: Work | None = None  # the scene's piece when it last grew, unless that is kept already
+        self._fullest: Work | None = None  # the scene's piece at its largest, unless that is kept already
         self.waiting: list[Version] = []  # for the browser to store
         self.taken_over: list[str] = []  # the browser's keys of whole forms whose pieces are among those
 
@@ -62,7 +62,7 @@ class Keeper:
             self._fullest = None
         elif old != new:
             self._keep(new, old)
-            if _size(new) > _size(old) or (old == self._fullest and _size(new) == _size(old)):
+            if _size(new) >= _size(self._fullest) if self._fullest else _size(new) > _size(old):
                 self._fullest = new
 
     def _replace(self, old: Work | None, new: Work | None, cause: Cause) -> None:

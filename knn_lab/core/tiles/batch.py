@@ -85,7 +85,7 @@ def count(flags: Array) -> Array:
 def first_few(flags: Array, allowed: Array) -> Array:
     """Of each column's flags, only the first so many."""
     if not flags.flags.c_contiguous or len(flags) > 255:
-        return flags & (np.cumsum(flags.T, axis=1, dtype=np.int32).T <= allowed)
+        return flags & (allowed >= np.cumsum(flags.T, axis=1, dtype=np.int32).T)
     so_far = flags.astype(np.uint8)
     for above, row in pairwise(so_far):  # cumsum is slow down so short an axis.
         row += above

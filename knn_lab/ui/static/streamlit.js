@@ -16,6 +16,7 @@ function connect() {
   socket.onopen = () => socket.send(token);
   socket.onclose = () => {
     canvas.disconnect();
+    closeStreamlitsOutageDialog();
     setTimeout(connect, RECONNECT_MS);
   };
   socket.onmessage = ({ data }) => {
@@ -24,6 +25,13 @@ function connect() {
     keepSidebarInStep(message.is_host_behind);
     canvas.receive(message);
   };
+}
+
+// It would cover the map and swallow clicks. The canvas has its own notice, and keeps them.
+function closeStreamlitsOutageDialog() {
+  for (const dialog of document.querySelectorAll("[role=dialog]")) {
+    if (dialog.textContent.startsWith("Connection error")) dialog.querySelector("[aria-label=Close]")?.click();
+  }
 }
 
 // A change of the component's state makes Streamlit run the page. It drops one while it is reconnecting.
@@ -40,9 +48,11 @@ function keepSidebarInStep(isBehind) {
 // A text area reports only when it is left or on Ctrl+Enter, and a reload would lose what was typed until then.
 let typing;
 addEventListener("input", ({ target }) => {
-  clearTimeout(typing);
-  const report = () => target.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
-  if (target.matches("[class*=st-key-typed] textarea")) typing = setTimeout(report, TYPING_MS);
+  if (!target.matches("[class*=st-key-typed] textarea")) return;
+  typing ??= setTimeout(() => {
+    typing = null;
+    target.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
+  }, TYPING_MS);
 });
 
 export function show(component) {
