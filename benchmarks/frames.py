@@ -13,6 +13,7 @@ from benchmarks.timing import Rows, ms
 from knn_lab.core.metrics import METRICS
 from knn_lab.core.weightings import WEIGHTINGS
 from knn_lab.scene.scene import MAX_NOISE_CELLS, Scene, change, metrics_for
+from knn_lab.scene.sources import MAX_NUMBERS
 from knn_lab.views import VIEWS
 from tests.scenes import Visitor, generated, own
 from tests.test_cross_product import OPTIONS
@@ -44,7 +45,7 @@ def cases(seed: int) -> Iterator[Case]:
     dice = random.Random(seed)
     while True:
         case = {name: dice.choice(choices) for name, choices in FACTORS.items()}
-        is_within_limits = case["rows"] * (case["features"] + 1) <= MAX_CELLS
+        is_within_limits = case["rows"] * (case["features"] + 1) <= MAX_NUMBERS
         if is_within_limits and case["noise"] * (case["rows"] + 1) <= MAX_NOISE_CELLS:
             yield case
 

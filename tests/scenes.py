@@ -80,6 +80,8 @@ class Visitor:
     def send(self, numbered, **more):
         self.ask(numbered, **more)
         self.take_in()
+        if self.parts.get("is_outdated"):
+            self.send([])
 
     def ask(self, numbered, **more):
         batch = {"session": self.channel.session, "seen": self.seen, "screen": {}, "gestures": numbered}

@@ -112,12 +112,10 @@ def test_manhattan_spokes_follow_city_blocks():
     assert (spokes["x"], spokes["y"]) == ([0, 0, 1, None], [0, 2, 2, None])
 
 
-def test_a_large_map_starts_coarse_and_ends_exact():
+def test_a_large_map_is_exact_with_only_some_markers():
     scene = generated("spirals", {"k": 15}, size=10_000)
-    first = Study(scene)
-    drawn_map = Map(first, Screen())
-    assert not rasters.regions(first, drawn_map.grid).is_sharp
     study, parts = finished(scene)
+    drawn_map = Map(study, Screen())
     model = KNNClassifier(15).fit(scene.data.X, scene.data.y)
     assert (rasters.regions(study, drawn_map.grid).layers[0] == decision_grid(model, *drawn_map.grid.centres())).all()
     assert (curves.series(study, "loo").values == leave_one_out(model, 100)).all()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from knn_lab import KNNClassifier
+from knn_lab.core.clock import to_the_end
 from knn_lab.core.condensing import condense
 from knn_lab.figures import charts
 from knn_lab.figures.style import Screen
@@ -32,7 +33,8 @@ def test_the_dimension_chart_agrees_with_the_curve(fields):
 def test_condensing_names_the_model_of_each_score():
     study, parts = finished(generated("spirals", {"lens": "condense", "scores": True, "curves": ("folds",)}, size=62))
     scores = []
-    for model, X, y in curves.fold_models(study.trained, study.sample, 5, 1):
+    for fitting, X, y in curves.fold_models(study.trained, study.sample, 5, 1):
+        model = to_the_end(fitting)
         *_, kept = condense(model)
         scores.append(KNNClassifier(7).fit(model.points[kept], model.targets[kept]).score(X, y))
     before, after = f"{curves.series(study, 'folds').values[6]:.1%}", f"{np.mean(scores):.1%}"

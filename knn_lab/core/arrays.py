@@ -31,13 +31,14 @@ def keep(distances: Array, order: Array, k: int) -> tuple[Array, Array]:
 
 def softening(points: Array) -> float:
     """The eps that spares an exact match a division by zero. It shrinks with tiny units."""
-    widest = float(np.ptp(np.asfortranarray(points), axis=0).max())
+    widest = float(np.ptp(np.asfortranarray(points) if points.shape[1] < 16 else points, axis=0).max())
     return 1e-9 * widest if 0 < widest < 1 else 1e-9
 
 
 def tally(labels: Array, votes: Array, classes: int) -> Array:
     """Add up the votes in rank order: totals[c] is what class c has."""
-    return running_tally(labels, votes, classes)[..., -1]
+    slots = labels * len(labels) + np.arange(len(labels))[:, None]
+    return np.bincount(slots.ravel(), votes.ravel(), classes * len(labels)).reshape(classes, len(labels))
 
 
 def running_tally(labels: Array, votes: Array, classes: int) -> Array:

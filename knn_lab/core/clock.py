@@ -1,10 +1,14 @@
 """Deadlines, so that long work can stop in time whatever makes it long. With none set, nothing stops."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from time import perf_counter as now
+from typing import TypeVar
+
+T = TypeVar("T")
+Pausing = Generator[float, None, T]  # work that returns a T, and at a deadline yields the share that is done
 
 _ends = ContextVar("ends", default=math.inf)
 _may_abandon = ContextVar("may_abandon", default=False)
@@ -34,6 +38,15 @@ def checkpoint() -> None:
         raise OutOfTime
 
 
+def to_the_end(work: Pausing[T]) -> T:
+    with deadline(math.inf, is_overtime=True):
+        try:
+            while True:
+                next(work)
+        except StopIteration as end:
+            return end.value
+
+
 def in_pieces(count: int, work: Callable[[slice], object], seconds_each: float) -> Iterator[int]:
     """Try `work` on ever further slices of range(count), and after each try yield how many items are done.
 
@@ -52,3 +65,10 @@ def in_pieces(count: int, work: Callable[[slice], object], seconds_each: float) 
         finally:
             _may_abandon.reset(token)
         yield done
+
+
+def through(count: int, work: Callable[[slice], object], seconds_each: float) -> Pausing[None]:
+    """`in_pieces` to the end, pausing only at a deadline."""
+    for done in in_pieces(count, work, seconds_each):
+        if done < count and time_left() < 0.005:
+            yield done / count

@@ -1,13 +1,12 @@
 """The model's answer at every cell of a meshgrid."""
 
-from collections.abc import Generator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from knn_lab.core.arrays import Array
-from knn_lab.core.clock import in_pieces, time_left
+from knn_lab.core.clock import Pausing, through, time_left, to_the_end
 from knn_lab.core.inputs import as_numbers
 from knn_lab.core.models import KNN, KNNClassifier
 from knn_lab.core.tiles.spaces import Space, space_of
@@ -17,8 +16,6 @@ from knn_lab.core.workers import chunks
 
 MAX_CELLS = 100_000_000
 FEW_CELLS = 64
-
-Painting = Generator[float, None, list[Array]]
 
 
 def decision_grid(model: KNN, xs: Any, ys: Any) -> Array:
@@ -40,19 +37,14 @@ def decision_grid(model: KNN, xs: Any, ys: Any) -> Array:
 class Plane:
     """The flat slice through a point in which only the features `axes` vary. With one, rows are alike."""
 
-    def __init__(self, model: KNN, through: Array, axes: tuple[int, ...]) -> None:
-        self.model, self.through, self.axes = model, through, axes
+    def __init__(self, model: KNN, point: Array, axes: tuple[int, ...]) -> None:
+        self.model, self.point, self.axes = model, point, axes
 
     def paint(self, summary: Summary, xs: Array, ys: Array) -> list[Array]:
         """The summary's layers, each (len(ys), len(xs))."""
-        painting = self.painting(summary, xs, ys)
-        while True:
-            try:
-                next(painting)
-            except StopIteration as end:
-                return end.value
+        return to_the_end(self.painting(summary, xs, ys))
 
-    def painting(self, summary: Summary, xs: Array, ys: Array) -> Painting:
+    def painting(self, summary: Summary, xs: Array, ys: Array) -> Pausing[list[Array]]:
         """The same, but at a deadline it yields its progress."""
         if (np.diff(xs) < 0).any() or (np.diff(ys) < 0).any():
             back = np.ix_(np.argsort(np.argsort(ys)), np.argsort(np.argsort(xs)))
@@ -70,15 +62,14 @@ class Plane:
         cells = np.flatnonzero(is_open)
 
         def search(piece: slice) -> None:
-            for part in chunks(len(cells[piece]), len(self.through), 1e6):
+            for part in chunks(len(cells[piece]), len(self.point), 1e6):
                 down, across = np.divmod(cells[piece][part], len(xs))
                 found = self.model.answers(self._queries(xs[across], ys[down]), summary.of_neighbours)
                 for layer, values in zip(layers, found.T, strict=False):
                     layer[down, across] = values
 
-        for done in in_pieces(len(cells), search, self.model.seconds_per_query(self.model.k)):
-            if done < len(cells) and time_left() < 0.005:
-                yield 1 - (len(cells) - done) / is_open.size
+        for share in through(len(cells), search, self.model.seconds_per_query(self.model.k)):
+            yield 1 - (1 - share) * len(cells) / is_open.size
         return layers
 
     def is_tiled(self, cells: int) -> bool:
@@ -90,10 +81,10 @@ class Plane:
     @cached_property
     def _space(self) -> Space | None:
         with np.errstate(under="ignore"):
-            return space_of(self.model, self.through, self.axes)
+            return space_of(self.model, self.point, self.axes)
 
     def _queries(self, xs: Array, ys: Array) -> Array:
-        queries = np.tile(self.through, (len(xs), 1))
+        queries = np.tile(self.point, (len(xs), 1))
         for axis, places in zip(self.axes, (xs, ys), strict=False):
             queries[:, axis] = places
         return self.model.prepare(queries)

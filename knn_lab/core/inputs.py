@@ -32,7 +32,7 @@ class Features:
         self.codes: list[dict[str, int]] = []
         if allow_text and table.dtype.kind in "OSUT":
             self.codes = [{word: code for code, word in enumerate(set(_words(c)))} for c in table.T]
-        self.points = self._numbers(table, "X").copy()
+        self.points = self._numbers(table, "X")
         if np.abs(self.points[-1]).max() < SMALLEST_RANGE and 0 < np.abs(self.points).max() < SMALLEST_RANGE:
             raise ValueError(f"All of X is below {SMALLEST_RANGE:g} in size. Use a smaller unit.")
 

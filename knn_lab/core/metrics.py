@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 from knn_lab.core import formulas
 from knn_lab.core.arrays import SAME_DISTANCE, Array
+from knn_lab.core.workers import chunks, in_parallel
 
 
 class Embedding(NamedTuple):
@@ -45,11 +46,18 @@ class Distance:
         self.plain: Callable[..., float] = partial(metric.plain, p=p) if metric.has_p else metric.plain
         self.measure: Callable[[Array, Array], Array] = partial(metric.arrays, p=p) if metric.has_p else metric.arrays
 
+    def to_each(self, query: Array, points: Array) -> Array:
+        """`measure` from one query, a block of rows at a time, which then stays in the processor's cache."""
+        blocks = chunks(len(points), points.shape[1], 1e5)
+        return np.concatenate(in_parallel(lambda rows: self.measure(query, points[rows]), blocks))
+
 
 def _minkowski(query: Array, points: Array, p: float) -> Array:
-    gaps = np.abs(points - query)
+    gaps = np.abs(points - query, dtype=float)
     largest = gaps.max(axis=-1, keepdims=True)
-    return largest[..., 0] * ((gaps / np.where(largest > 0, largest, 1)) ** p).sum(axis=-1) ** (1 / p)
+    gaps /= np.where(largest > 0, largest, 1)
+    np.maximum(gaps, 1e-30 ** (1 / p) * (p < np.inf), out=gaps)  # Smaller powers add nothing, and are slow to take.
+    return largest[..., 0] * np.power(gaps, p, out=gaps).sum(axis=-1) ** (1 / p)
 
 
 def _cosine(query: Array, points: Array) -> Array:

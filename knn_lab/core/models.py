@@ -10,9 +10,11 @@ import numpy as np
 
 from knn_lab.core import arrays
 from knn_lab.core.arrays import Array, Ties
+from knn_lab.core.clock import Pausing, checkpoint, to_the_end
 from knn_lab.core.inputs import Features, as_classes, as_column, as_numbers, check_comparable
 from knn_lab.core.metrics import METRICS, Distance
-from knn_lab.core.scaling import Scale, learn_scaling
+from knn_lab.core.rescaling import rescaling
+from knn_lab.core.scaling import Scale
 from knn_lab.core.search import Search
 from knn_lab.core.weightings import WEIGHTINGS, Weighting
 from knn_lab.core.workers import chunks, in_parallel
@@ -46,13 +48,17 @@ class KNN(ABC):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Remember the points, X (n, features), and their targets, y (n,)."""
+        return to_the_end(self._fitting(X, y, may_change=True))
+
+    def _fitting(self, X: Any, y: Any, may_change: bool) -> Pausing[Self]:
         self._check_settings()
         is_categorical = METRICS[self.metric].is_categorical
         features = Features(X, allow_text=is_categorical)
+        if may_change:
+            features.points = features.points.copy()
         self._remember(as_column(y, len(features.points)))
         self.features = features
-        self.scaler = learn_scaling(features.points, "none" if is_categorical else self.scale)
-        self.points = self.scaler(features.points)
+        self.scaler, self.points = yield from rescaling(features.points, "none" if is_categorical else self.scale)
         self.search = Search(self.points, self.distance)
         self._eps: float | None = None
         self._fitted_with = self.metric, self.p, self.scale
@@ -109,7 +115,11 @@ class KNN(ABC):
         if self.weighting.power is not None:
             return self._running_answer(distances, rows)
         # Another k gives other weights, so each k votes anew.
-        return np.column_stack([self.answer(*arrays.keep(distances, rows, k + 1)) for k in range(rows.shape[1])])
+        answers = []
+        for k in range(1, rows.shape[1] + 1):
+            checkpoint()
+            answers.append(self.answer(*arrays.keep(distances, rows, k)))
+        return np.column_stack(answers)
 
     @property
     def eps(self) -> float:
@@ -123,9 +133,9 @@ class KNN(ABC):
         other.k, other.weights, other.ties = k, weights, ties
         return other
 
-    def fitted_to(self, X: Array, y: Array) -> Self:
-        """A model with these settings, on other data."""
-        return copy(self).fit(X, y)
+    def fitting_to(self, X: Array, y: Array) -> Pausing[Self]:
+        """A model with these settings, on other data, which nobody will change."""
+        return copy(self)._fitting(X, y, may_change=False)
 
     def restricted_to(self, rows: Array) -> Self:
         """A model that remembers only these rows, and measures as this one does."""

@@ -38,7 +38,11 @@ def learn_scaling(points: Array, scale: Scale) -> Scaler:
     if scale == "standard":
         return standard
     scaled = standard(points)
-    variances, directions = np.linalg.eigh(scaled.T @ scaled / len(points))
+    return whitening(standard, scaled.T @ scaled / len(points))
+
+
+def whitening(standard: Scaler, correlations: Array) -> Scaler:
+    variances, directions = np.linalg.eigh(correlations)
     # Directions in which the data has no spread keep their length.
     stretch = np.where(variances > 1e-12, variances, 1) ** -0.5
     return Scaler(standard.offset, standard.unit, directions * stretch @ directions.T)

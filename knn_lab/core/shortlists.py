@@ -42,7 +42,7 @@ class Shortlister:
         if width < count and self._has_products():
             return self.from_scan, min(fits_in_memory, 2e9 / self.points.size, 2e6 / (width * features))
         is_compiled = width < count and (self.power in QUICK_POWERS or self.distance.metric.scan)
-        return self.from_scan, min(fits_in_memory, (2e7 if is_compiled else 1e6) / self.points.size, 4e5 / width)
+        return self.from_scan, min(fits_in_memory, (2e7 if is_compiled else 1e6) / self.points.size, 1e5 / width)
 
     def _prefers_tree(self, width: int) -> bool:
         """A k-d tree repays its building only with enough queries, few features and short lists."""
@@ -69,9 +69,13 @@ class Shortlister:
         return self._measured(queries, rows, distances[:, -1] * at_least)
 
     def from_scan(self, queries: Array, width: int) -> Shortlist:
-        if width >= len(self.points):
+        if width >= len(self.points) or (width * 2 > len(self.points) and self.points.size > 1e5):
             every_row = np.broadcast_to(np.arange(len(self.points)), (len(queries), len(self.points)))
-            return self._measured(queries, every_row, np.full(len(queries), np.inf))
+            if self.points.size > 1e5:
+                distances = np.array([self.distance.to_each(query, self.points) for query in queries])
+            else:
+                distances = self.distance.measure(queries[:, None], self.points)
+            return Shortlist(*_nearest_first(distances, every_row), np.full(len(queries), np.inf))
         if self._has_products():
             return self._from_products(queries, width)
         if self.power in QUICK_POWERS:
@@ -79,12 +83,12 @@ class Shortlister:
         elif self.distance.metric.scan:
             distances = self.distance.metric.scan(queries, self.points)
         else:
-            distances = np.array([self.distance.measure(query, self.points) for query in queries])
+            distances = np.array([self.distance.to_each(query, self.points) for query in queries])
         distances, rows = _smallest(distances, width)
         return Shortlist(distances, rows, distances[:, -1])
 
     def _has_products(self) -> bool:
-        is_worth_preparing = self._asked > 8 or self.embedding is not None
+        is_worth_preparing = self._asked > 8 or (self.embedding is not None and self.points.size < 1e6)
         return is_worth_preparing and (self.power == 2 or self.embedding is not None) and self._factors is not None
 
     def _from_products(self, queries: Array, width: int) -> Shortlist:

@@ -29,7 +29,7 @@ def _blas() -> ThreadpoolController:
 
 
 @contextmanager
-def _blas_on_one_thread() -> Iterator[None]:
+def blas_on_one_thread() -> Iterator[None]:
     """The matrix library's own threads would fight ours for the cores, and make a search twice as slow.
 
     Its limit holds for the whole process, and only the thread that set it can lift it. So one caller at
@@ -60,7 +60,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
             results[place] = work(item)
 
     # The threads end with the call: a pool that stayed would be dead in a forked process.
-    with _blas_on_one_thread(), ThreadPoolExecutor(CORES) as pool:
+    with blas_on_one_thread(), ThreadPoolExecutor(CORES) as pool:
         helpers = [pool.submit(copy_context().run, drain) for _ in range(min(CORES, len(items)) - 1)]
         try:
             drain()

@@ -33,7 +33,7 @@ def classes(raster: Raster, count: int, mark_ties: bool, screen: Screen) -> Figu
     palette = [[*rgb(colour(label)), 255 * opacity] for label in range(count) for opacity in (*tints, 0.75)]
     if mark_ties:
         if len(pixels) == 1:
-            pixels = pixels.repeat(screen.cells[1], axis=0)
+            pixels, tied = (layer.repeat(screen.cells[1], axis=0) for layer in (pixels, tied))
         pixels[tied & _stripes(pixels.shape) if raster.is_sharp else tied] = len(palette)
     return _image(pixels, [*palette, [*rgb(screen.ink), 150]], raster.grid.box)
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from knn_lab.core import evaluation
 from knn_lab.core.arrays import Array
+from knn_lab.core.clock import Pausing, time_left
 from knn_lab.core.models import KNN, KNNClassifier
 from knn_lab.data.generators import Population
-from knn_lab.study.jobs import PATIENCE, Slices, paced, part_of
+from knn_lab.study.jobs import PATIENCE, Slices, paced, part_of, showing
 from knn_lab.study.sample import Sample
 from knn_lab.study.study import Study
 
@@ -136,18 +137,19 @@ def fold_count(study: Study) -> int:
     return min(study.scene.folds, len(study.sample.train))
 
 
-def fold_models(like: KNN, sample: Sample, count: int, seed: int) -> Iterator[tuple[KNN, Array, Array]]:
-    """For each fold: the model, scaling included, learned from the other folds, and the fold's X and y."""
+def fold_models(like: KNN, sample: Sample, count: int, seed: int) -> Iterator[tuple[Pausing[KNN], Array, Array]]:
+    """For each fold: the model, scaling included, being learned from the other folds, and the fold's X and y."""
     for is_held in evaluation.folds(sample.y[sample.train], count, bool(sample.data.classes), seed):
         rest, held = sample.train[~is_held], sample.train[is_held]
-        yield like.fitted_to(sample.X[rest], sample.y[rest]), sample.X[held], sample.y[held]
+        yield like.fitting_to(sample.X[rest], sample.y[rest]), sample.X[held], sample.y[held]
 
 
 def _folds(like: KNN, sample: Sample, count: int, seed: int, max_k: int) -> Slices[Series | None]:
     done: list[Series] = []
-    for model, X, y in fold_models(like, sample, count, seed):
+    for fitting, X, y in fold_models(like, sample, count, seed):
+        model = yield from showing(fitting, len(done) / count, None)
         done.append((yield from part_of(held_out(model, X, y, max_k, PATIENCE / count), len(done), count, None)))
-        if len(done) < count and model.points.size > 2_000:
+        if len(done) < count and time_left() < 0:
             yield len(done) / count, None
     values = np.array([fold.values for fold in done])
     spread = np.hypot.reduce(values - values.mean(axis=0)) / np.sqrt(count)  # std would overflow on huge errors.

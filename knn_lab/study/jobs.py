@@ -8,16 +8,22 @@ from collections.abc import Callable, Generator, Iterator
 from typing import Any, Generic, TypeVar
 
 from knn_lab.core import clock
+from knn_lab.scene.scene import Scene
 
 T = TypeVar("T")
 Slices = Iterator[tuple[float, T]]
 
 # In seconds.
-FRAME = 0.12  # for all the jobs of one picture
-FIRST = 0.07  # for one job's first answer
+FRAME = 0.09  # for all the jobs of one picture
+FIRST = 0.06  # for one job's first answer
 GLIMPSE = 0.04  # for one that can only be an estimate
 SLICE = 0.08
 PATIENCE = 30.0  # After this much work, an answer stays an estimate.
+
+
+def seconds_for(scene: Scene) -> float:
+    """After this long, a frame goes out with the last picture, marked as outdated."""
+    return 0.13 if len(scene.data.y) <= 20_000 else 0.5
 
 
 class Job(Generic[T]):
@@ -44,6 +50,23 @@ def paced(
             done = next(done for done in pieces if done)
         spent += clock.now() - started
         yield min(max(done / count, spent / patience), 1.0), (results, done)
+
+
+def as_job(work: clock.Pausing[T]) -> Slices[T | None]:
+    result = yield from showing(work, 0.0, None)
+    yield 1.0, result
+
+
+def showing(work: clock.Pausing[T], progress: float, meanwhile: Any) -> Generator[tuple[float, Any], None, T]:
+    """Run work within a job, showing `meanwhile` whenever it pauses. With no `progress`, it shows its own."""
+    if clock.time_left() < 0:
+        yield progress, meanwhile
+    while True:
+        try:
+            share = next(work)
+        except StopIteration as end:
+            return end.value
+        yield progress or share, meanwhile
 
 
 def part_of(slices: Slices[T], part: int, parts: int, meanwhile: Any) -> Generator[tuple[float, Any], None, T]:

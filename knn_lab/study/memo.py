@@ -1,5 +1,6 @@
 """One visitor's cache. A call is remembered by its function and all its arguments, so no key can be wrong."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, TypeVarTuple
@@ -7,11 +8,15 @@ from typing import Any, TypeVar, TypeVarTuple
 import numpy as np
 
 from knn_lab.core import clock
-from knn_lab.study.jobs import FRAME, SLICE, Job, Slices
+from knn_lab.study.jobs import FRAME, SLICE, Job, Slices, as_job
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 Calls = dict[Callable[..., Any], dict[tuple[Any, ...], Any]]
+
+
+class Unready(Exception):
+    """A picture has run out of time. All that it has worked out is remembered, so the next try gets further."""
 
 
 class Memo:
@@ -25,6 +30,8 @@ class Memo:
         self._earlier: Calls = {}
         self._current: Calls = {}
         self.wanted: set[Job[Any]] = set()  # the jobs that the last picture asked for
+        self._gives_up_at = math.inf
+        self._has_worked = False
 
     def __call__(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         return self._remembered(function, arguments, lambda value: value)
@@ -35,22 +42,53 @@ class Memo:
         self.wanted.add(job)
         return job.result
 
+    def whole(self, start: Callable[[*Arguments], clock.Pausing[T]], *arguments: *Arguments) -> T:
+        """The result of work that can pause, and that no picture can do without."""
+        job = self._remembered(start, arguments, lambda work: Job(as_job(work)))
+        while job.progress < 1:
+            self._spend_time()
+            with clock.deadline(SLICE / 3, is_overtime=True):
+                job.advance()
+        return job.result
+
+    def _spend_time(self) -> None:
+        if self._has_worked and clock.now() > self._gives_up_at:
+            raise Unready
+        self._has_worked = True
+
     def _remembered(self, function: Callable[..., Any], arguments: tuple[Any, ...], wrap: Callable[[Any], Any]) -> Any:
         assert not getattr(function, "__closure__", None), "A closure could read more than its arguments."
         assert not hasattr(function, "__self__"), "So could a bound method."
         key = tuple(("array", id(value)) if isinstance(value, np.ndarray) else value for value in arguments)
         calls = self._current.setdefault(function, {})
         if key not in calls:
-            # The arguments are kept too, or another array could be given the same id.
-            calls[key] = self._earlier.get(function, {}).get(key) or (wrap(function(*arguments)), arguments)
+            if (known := self._earlier.get(function, {}).get(key)) is None:
+                self._spend_time()
+                # The arguments are kept too, or another array could be given the same id.
+                known = wrap(function(*arguments)), arguments
+            calls[key] = known
         return calls[key][0]
+
+    @contextmanager
+    def frame(self, seconds: float) -> Iterator[None]:
+        """After this long, anything that is not yet worked out raises Unready."""
+        self._gives_up_at, self._has_worked = clock.now() + seconds, False
+        try:
+            with clock.deadline(FRAME):
+                yield
+        finally:
+            self._gives_up_at = math.inf
 
     @contextmanager
     def picture(self) -> Iterator[None]:
         self.wanted = set()
-        with clock.deadline(FRAME):
+        try:
             yield
-        self._earlier, self._current = self._earlier | self._current, {}
+        except Unready:
+            self.wanted = set()  # The picture comes before their finer answers.
+            raise
+        finally:
+            self._earlier, self._current = self._earlier | {f: c for f, c in self._current.items() if c}, {}
 
     @property
     def progress(self) -> float:

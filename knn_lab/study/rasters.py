@@ -85,7 +85,7 @@ class _Pass:
         self.raster: Raster | None = None
         self._steps = self._painting(plane, summary, grid == full)
 
-    def _painting(self, plane: Plane, summary: Summary, is_sharp: bool) -> Generator[float, None, None]:
+    def _painting(self, plane: Plane, summary: Summary, is_sharp: bool) -> clock.Pausing[None]:
         layers, model = (yield from plane.painting(summary, *self.grid.centres())), plane.model
         if isinstance(summary, Votes):
             layers[0] = model.decode(np.arange(model.outcomes)).astype(np.uint8).take(layers[0])

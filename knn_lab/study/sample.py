@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_lab.core.arrays import Array
+from knn_lab.core.clock import Pausing, time_left, to_the_end
 from knn_lab.core.inputs import LARGEST
+from knn_lab.core.workers import chunks
 from knn_lab.data.dataset import Dataset
 from knn_lab.scene.scene import Scene
 from knn_lab.scene.sides import Sides
@@ -33,13 +35,21 @@ class Columns(NamedTuple):
 
     def applied_to(self, X: Array, noise_size: float, stream: int) -> Array:
         """Each stream has noise of its own."""
-        if self.used != tuple(range(X.shape[1])) or self.stretch != 1:
-            X = X[:, self.used]
-            X[:, self.stretched] *= self.stretch
-        if not self.noise_features:
+        return to_the_end(self.applying_to(X, noise_size, stream))
+
+    def applying_to(self, X: Array, noise_size: float, stream: int) -> Pausing[Array]:
+        if self.used == tuple(range(X.shape[1])) and self.stretch == 1 and not self.noise_features:
             return X
-        noise = noise_size * np.random.RandomState(stream).randn(len(X), self.noise_features)
-        return np.hstack([X, noise.clip(-LARGEST, LARGEST)])
+        result, dice = np.empty((len(X), len(self.used) + self.noise_features)), np.random.RandomState(stream)
+        for rows in chunks(len(X), result.shape[1], 3e5):
+            block = result[rows]
+            block[:, : len(self.used)] = X[rows, self.used]
+            block[:, self.stretched] *= self.stretch
+            noise = noise_size * dice.randn(len(block), self.noise_features)
+            block[:, len(self.used) :] = noise.clip(-LARGEST, LARGEST)
+            if time_left() < 0:
+                yield rows.start / max(len(X), 1)
+        return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +72,9 @@ class Sample:
         return np.column_stack([*columns, self.y[rows]][:2])
 
 
-def take_sample(data: Dataset, columns: Columns, sides: Sides) -> Sample:
+def sampling(data: Dataset, columns: Columns, sides: Sides) -> Pausing[Sample]:
     rows = np.flatnonzero(~sides.is_starved(data))
     is_test = sides.is_test(data)[rows]
     noise_size = float(np.median(data.X[:2000, columns.used].std(axis=0))) if len(data.X) > 1 else 1.0
-    X = columns.applied_to(data.X, noise_size, stream=0)
+    X = yield from columns.applying_to(data.X, noise_size, stream=0)
     return Sample(data, columns, noise_size, X, data.y, rows[~is_test], rows[is_test])

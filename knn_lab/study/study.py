@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_lab.core.arrays import Array
+from knn_lab.core.clock import Pausing
 from knn_lab.core.grid import Plane
 from knn_lab.core.models import KNN
 from knn_lab.core.scaling import Scale
@@ -13,9 +14,11 @@ from knn_lab.data.generators import Population, Recipe
 from knn_lab.scene.scene import Scene
 from knn_lab.scene.sides import Sides
 from knn_lab.study.memo import Memo
-from knn_lab.study.sample import Columns, Sample, take_sample
+from knn_lab.study.sample import Columns, Sample, sampling
 from knn_lab.study.task import task_of
 from knn_lab.study.verdict import Verdict, decide
+
+LISTED = 300
 
 
 class Slice(NamedTuple):
@@ -37,7 +40,7 @@ class Study:
 
     @cached_property
     def sample(self) -> Sample:
-        return self.memo(take_sample, self.data, self.columns, Sides.of(self.scene))
+        return self.memo.whole(sampling, self.data, self.columns, Sides.of(self.scene))
 
     @cached_property
     def query(self) -> Array:
@@ -60,7 +63,9 @@ class Study:
 
     @cached_property
     def nearest_trained(self) -> KNN:
-        return self.memo(_fit, self.task.model, self.sample, self.scene.metric, self.scene.p, self.scene.scale)
+        return self.memo.whole(
+            _fitting, self.task.model, self.sample, self.scene.metric, self.scene.p, self.scene.scale
+        )
 
     @cached_property
     def nearest_voter(self) -> KNN:
@@ -88,12 +93,13 @@ class Study:
 
     def nearest(self, count: int) -> tuple[Array, Array]:
         """The query's nearest voters: their distances, and their places in `voters`."""
-        distances, places = self.model.search.nearest(self.model.prepare(self.query[None]), count)
-        return distances[0], places[0]
+        listed = max(count, self.scene.k + 1, LISTED)  # One search serves all that a picture asks.
+        distances, places = self.memo(_nearest, self.nearest_voter, tuple(self.query.tolist()), listed)
+        return distances[:count], places[:count]
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        return decide(self.model, self.voters, self.query) if len(self.voters) else None
+        return decide(self.model, self.voters, *self.nearest(self.scene.k + 1)) if len(self.voters) else None
 
     @property
     def population(self) -> Population | None:
@@ -117,9 +123,14 @@ def _voters(sample: Sample, condensed: Array | None, hidden: int | None) -> Arra
     return rows if hidden is None else rows[rows != hidden]
 
 
-def _fit(kind: type[KNN], sample: Sample, metric: str, p: float, scale: Scale) -> KNN:
+def _fitting(kind: type[KNN], sample: Sample, metric: str, p: float, scale: Scale) -> Pausing[KNN]:
     rows = slice(None) if len(sample.train) == len(sample.y) else sample.train
-    return kind(1, metric, p, scale=scale).fit(sample.X[rows], sample.y[rows])
+    return kind(1, metric, p, scale=scale).fitting_to(sample.X[rows], sample.y[rows])
+
+
+def _nearest(model: KNN, query: tuple[float, ...], count: int) -> tuple[Array, Array]:
+    distances, places = model.search.nearest(model.prepare(np.array([query])), count)
+    return distances[0], places[0]
 
 
 def _restrict(model: KNN, sample: Sample, voters: Array) -> KNN:

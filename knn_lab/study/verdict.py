@@ -22,10 +22,9 @@ class Verdict:
     left_out: int | None  # a row as near as the last one kept
 
 
-def decide(model: KNN, voters: Array, query: Array) -> Verdict:
-    """`voters` are the rows of the data that the model holds."""
-    k = model.k
-    found, places = model.search.nearest(model.prepare(query[None]), k + 1)
+def decide(model: KNN, voters: Array, nearest: Array, places: Array) -> Verdict:
+    """`voters` are the model's rows of the data. The k + 1 nearest have these distances, and places in `voters`."""
+    k, found, places = model.k, nearest[None], places[None]
     distances, kept = arrays.keep(found, places, k)
     answer = model.decode(model.answer(distances, kept)).item()
     totals, leaders = {}, []

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_lab.core.arrays import Array
+from knn_lab.core.clock import Pausing, through
 from knn_lab.core.models import KNN
 from knn_lab.data.generators import Population, Values
 from knn_lab.figures import charts, layers, query, style
 from knn_lab.figures.markup import tag
 from knn_lab.figures.style import Figure, Screen, Trace
 from knn_lab.study.digits import all_rounded, number, to_check
-from knn_lab.study.jobs import PATIENCE, Slices, part_of
+from knn_lab.study.jobs import PATIENCE, Slices, part_of, showing
 from knn_lab.study.rasters import Grid, LastMap, Raster, answer_slices
 from knn_lab.study.sample import Sample
 from knn_lab.study.study import Slice, Study
@@ -98,33 +99,44 @@ def _decompose(like: KNN, sample: Sample, population: Population, shape: Values)
     probes, truth = sample.prepared(X, stream=3), shape.function(*X.T)[:, None]
     max_k = min(len(sample.train), MAX_K)
     total, squares = np.zeros((2, len(X), max_k))
-    for count, model in enumerate(_refits(like, sample, population, RESAMPLES), start=1):
-        errors = model.answer_by_k(*model.search.nearest(model.prepare(probes), max_k)) - truth
+    parts = None
+    for count, fitting in enumerate(_refits(like, sample, population, RESAMPLES), start=1):
+        errors = (yield from showing(_answers_by_k(fitting, probes, max_k), (count - 1) / RESAMPLES, parts)) - truth
         total, squares = total + errors, squares + errors**2
-        if count == 1:
-            yield count / RESAMPLES, None
-            continue
-        variance = ((squares - total**2 / count) / (count - 1)).mean(axis=0)
-        bias = (squares.mean(axis=0) / count - variance).clip(0)
-        yield count / RESAMPLES, Decomposition(bias, variance, population.least_error())
+        if count > 1:
+            variance = ((squares - total**2 / count) / (count - 1)).mean(axis=0)
+            bias = (squares.mean(axis=0) / count - variance).clip(0)
+            parts = Decomposition(bias, variance, population.least_error())
+        yield count / RESAMPLES, parts
 
 
-def _refits(like: KNN, sample: Sample, population: Population | None, count: int) -> Iterator[KNN]:
+def _answers_by_k(fitting: Pausing[KNN], probes: Array, max_k: int) -> Pausing[Array]:
+    model, answers = (yield from fitting), np.empty((len(probes), max_k))
+
+    def answer(rows: slice) -> None:
+        answers[rows] = model.answer_by_k(*model.search.nearest(model.prepare(probes[rows]), max_k))
+
+    yield from through(len(probes), answer, model.seconds_per_query(max_k))
+    return answers
+
+
+def _refits(like: KNN, sample: Sample, population: Population | None, count: int) -> Iterator[Pausing[KNN]]:
     """Models on new samples from the generator or, without one, on bootstrap samples of the data."""
     for stream in range(10, 10 + count):
         if population:
             X, y = population.sample(len(sample.train), stream)
-            yield like.fitted_to(sample.prepared(X, stream), y)
+            yield like.fitting_to(sample.prepared(X, stream), y)
         else:
             rows = np.random.RandomState(stream).choice(sample.train, len(sample.train))
-            yield like.fitted_to(sample.X[rows], sample.y[rows])
+            yield like.fitting_to(sample.X[rows], sample.y[rows])
 
 
 def _refitted_maps(
     like: KNN, sample: Sample, population: Population | None, where: Slice, grid: Grid
 ) -> Slices[tuple[Raster, ...]]:
     maps: tuple[Raster, ...] = ()
-    for model in _refits(like, sample, population, OVERLAID):
+    for fitting in _refits(like, sample, population, OVERLAID):
+        model = yield from showing(fitting, len(maps) / OVERLAID, maps)
         slices = answer_slices(model, where, grid, False, LastMap(), PATIENCE / OVERLAID)
         one = yield from part_of(slices, len(maps), OVERLAID, maps)
         assert one

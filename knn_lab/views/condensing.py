@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knn_lab.core.arrays import Array
-from knn_lab.core.clock import time_left
+from knn_lab.core.clock import Pausing, through, time_left
 from knn_lab.core.condensing import condense
 from knn_lab.core.models import KNN
 from knn_lab.scene.scene import Scene
 from knn_lab.study import curves
 from knn_lab.study.digits import percent
-from knn_lab.study.jobs import Slices, part_of
+from knn_lab.study.jobs import Slices, part_of, showing
 from knn_lab.study.sample import Sample
 from knn_lab.study.study import Study
 from knn_lab.views.view import View
@@ -68,10 +68,24 @@ def _kept_rows(model: KNN) -> Slices[Array | None]:
 def _cost(trained: KNN, sample: Sample, seed: int) -> Slices[Cost | None]:
     """Each fold is condensed anew, so that no scored point was seen."""
     count, scores = min(FOLDS, len(sample.train)), []
-    for fold, (model, X, y) in enumerate(curves.fold_models(trained, sample, count, seed)):
+    for fold, (fitting, X, y) in enumerate(curves.fold_models(trained, sample, count, seed)):
         yield fold / count, None
+        model = yield from showing(fitting, fold / count, None)
         kept = yield from part_of(_kept_rows(model), fold, count, None)
         assert kept is not None
-        scores.append([np.mean(one.predict(X) == y) for one in (model, model.restricted_to(kept))])
+        both = []
+        for one in (model, model.restricted_to(kept)):
+            both.append((yield from showing(_accuracy(one, X, y), (fold + 0.5) / count, None)))
+        scores.append(both)
     before, after = np.mean(scores, axis=0)
     yield 1.0, Cost(count, before, after)
+
+
+def _accuracy(model: KNN, X: Array, y: Array) -> Pausing[float]:
+    is_right = np.zeros(len(y), dtype=bool)
+
+    def score(rows: slice) -> None:
+        is_right[rows] = model.predict(X[rows]) == y[rows]
+
+    yield from through(len(y), score, model.seconds_per_query(model.k))
+    return float(is_right.mean())

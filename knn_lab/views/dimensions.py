@@ -10,7 +10,7 @@ from knn_lab.figures import charts, style, words
 from knn_lab.figures.markup import join, note, tag
 from knn_lab.scene.scene import MAX_NOISE_CELLS, change
 from knn_lab.study import curves
-from knn_lab.study.jobs import Slices, part_of
+from knn_lab.study.jobs import Slices, part_of, showing
 from knn_lab.study.sample import Sample
 from knn_lab.study.study import Study
 from knn_lab.views.view import View
@@ -64,9 +64,12 @@ def nearest_over_farthest(study: Study) -> float:
 
 def _relative_distances(study: Study) -> Array:
     """The query's distance to each point (or to a few thousand of them), over the mean distance."""
-    model = study.model
+    return study.memo(_over_their_mean, study.nearest_voter, tuple(study.query.tolist()))
+
+
+def _over_their_mean(model: KNN, query: tuple[float, ...]) -> Array:
     points = model.points[:: len(model.points) // 5_000 + 1]
-    distances = model.distance.measure(model.prepare(study.query[None])[0], points)
+    distances = model.distance.to_each(model.prepare(np.array([query]))[0], points)
     return distances / (distances.mean() or 1)
 
 
@@ -81,10 +84,11 @@ def _with_more_noise(like: KNN, sample: Sample) -> Slices[tuple[float, ...]]:
     merits: tuple[float, ...] = ()
     for count in NOISE_COUNTS:
         columns, X = sample.columns._replace(noise_features=count), sample.data.X
-        if count * len(X) > MAX_NOISE_CELLS:  # No scene has this much noise, so there is no curve to agree with.
-            X = columns.applied_to(X[rows], sample.noise_size, stream=0)
-        else:  # A row's noise depends on its place among all rows.
-            X = columns.applied_to(X, sample.noise_size, stream=0)[rows]
-        one = curves.left_out_at_k(like.fitted_to(X, sample.y[rows]))
+        done = len(merits) / len(NOISE_COUNTS)
+        # A row's noise depends on its place among all rows, unless no scene could have this much noise.
+        is_whole = count * len(X) <= MAX_NOISE_CELLS
+        X = yield from showing(columns.applying_to(X if is_whole else X[rows], sample.noise_size, 0), done, merits)
+        model = yield from showing(like.fitting_to(X[rows] if is_whole else X, sample.y[rows]), done, merits)
+        one = curves.left_out_at_k(model)
         merits += ((yield from part_of(one, len(merits), len(NOISE_COUNTS), merits)).values.item(),)
         yield len(merits) / len(NOISE_COUNTS), merits

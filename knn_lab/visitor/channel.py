@@ -16,7 +16,8 @@ from msgspec import Struct
 from knn_lab.figures.markup import button, join, tag
 from knn_lab.figures.style import Screen
 from knn_lab.scene import saved
-from knn_lab.study.memo import Memo
+from knn_lab.study.jobs import seconds_for
+from knn_lab.study.memo import Memo, Unready
 from knn_lab.views import picture
 from knn_lab.visitor import controls
 from knn_lab.visitor.banner import banner
@@ -101,14 +102,15 @@ class Channel:
         if storage.is_behind and (is_resting or not storage.should_wait):
             update = storage.update() | {"up_to": self._acknowledged, "set_aside": self._is_unreadable}
             self._updates[self._serial], self._is_unreadable = update, False
+        progress = 0.0 if parts.get("is_outdated") else lab.memo.progress
         return {
             "session": self.session,
             "serial": self._serial,
             "acknowledged": self._acknowledged,
             "updates": [update for serial, update in self._updates.items() if serial > since],
             "is_stored": not storage.is_behind,
-            "progress": lab.memo.progress,
-            "pending": lab.memo.progress < 1 or storage.is_behind,
+            "progress": progress,
+            "pending": progress < 1 or storage.is_behind,
             "pause": min(pause_after(self.session, perf_counter() - started), 2),
             "parts": {name: value for name, (changed, value) in self._parts.items() if changed > since},
         }
@@ -118,11 +120,15 @@ class Channel:
         lab = self.lab
         while True:
             try:
-                if is_resting:
-                    lab.memo.work()
-                parts = picture(lab.study, self.screen) | {"html:lesson": banner(lab)}
+                with lab.memo.frame(seconds_for(lab.scene)):
+                    if is_resting:
+                        lab.memo.work()
+                    parts = picture(lab.study, self.screen)
+                parts["html:lesson"] = banner(lab)
                 parts["html:controls"] = form(controls.widgets(lab.scene, lab.step_controls or ()))
                 break
+            except Unready:
+                return {name: part for name, (_, part) in self._parts.items()} | {"is_outdated": True}
             except Exception:
                 self._drawn = [stage for stage in self._drawn if stage.history.scene != lab.scene]
                 if not self._drawn and lab.scene == Stage().history.scene:

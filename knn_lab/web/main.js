@@ -118,10 +118,13 @@ export class Canvas {
   take(frame) {
     Object.assign(this.parts, frame.parts);
     this.frame = frame;
-    const { state, box } = this.parts;
+    const { state, box, is_outdated } = this.parts;
     if (frame.parts.recent_work_requests) this.openDialog("recent");
-    if (state && !this.awaits(({ name }) => name === "k")) this.k = state.k;
-    if (box && !this.awaits(({ type }) => type === "view")) this.plane.box = box;
+    // Until a slow scene's picture is ready, the last one stays, faded.
+    this.root.classList.toggle("knn-outdated", Boolean(is_outdated));
+    Object.assign(this.find("progress"), { hidden: frame.progress >= 1, value: frame.progress });
+    if (state && !is_outdated && !this.awaits(({ name }) => name === "k")) this.k = state.k;
+    if (box && !is_outdated && !this.awaits(({ type }) => type === "view")) this.plane.box = box;
     this.drawSoon();
   }
 
@@ -207,7 +210,6 @@ export class Canvas {
     for (const name of ["histogram", "chart"]) this.drawChart(name);
     for (const name of ["undo", "redo"]) this.find(`#knn-${name}`).setAttribute("aria-disabled", !parts.history[name]);
     for (const button of root.querySelectorAll("[data-save]")) button.disabled = !parts[button.dataset.save];
-    Object.assign(this.find("progress"), { hidden: frame.progress >= 1, value: frame.progress });
     Object.assign(plane.element.dataset, { points, frame: frame.serial });
     this.drawnFrame = frame;
     this.drawIdle();

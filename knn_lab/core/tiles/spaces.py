@@ -3,6 +3,7 @@
 What a point has in other directions is the same for every cell: its height above the map.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from knn_lab.core.arrays import SAME_DISTANCE, Array
 from knn_lab.core.metrics import direction
 from knn_lab.core.models import KNN
+from knn_lab.core.workers import chunks, in_parallel
 
 HIGHEST_POWER = 100  # Beyond it, powers of short gaps vanish and no bound tells points apart.
 MOST_COORDINATES = 4
@@ -92,8 +94,11 @@ def space_of(model: KNN, through: Array, axes: tuple[int, ...]) -> Space | None:
     origin[list(axes)] = 0
     steps = np.equal.outer(axes, np.arange(len(through))).astype(float)
     if power is not None and scaler.mix is None:
-        others = np.delete(np.arange(len(through)), axes)
-        heights = model.distance.measure(origin[others], model.points[:, others]) if len(others) else None
+
+        def height(rows: slice) -> Array:
+            return model.distance.measure(np.delete(origin, axes), np.delete(model.points[rows], axes, axis=1))
+
+        heights = np.concatenate(in_parallel(height, _blocks(model))) if len(through) > 2 else None
         return Space(model.points.T[list(axes)], heights, power, np.zeros(2), np.eye(2))
 
     rounding = (4 + len(through) ** 0.5) * float(np.finfo(float).eps)
@@ -105,22 +110,31 @@ def space_of(model: KNN, through: Array, axes: tuple[int, ...]) -> Space | None:
             rounding *= float(np.linalg.norm(stretches)) * len(through) ** 0.5
     if model.distance.metric.is_angle:
         basis = np.linalg.qr(np.vstack([steps, origin]).T)[0]
-        points, heights = _projected(direction(model.points), basis)
+        points, heights = _projected(model, direction, basis)
         if not (is_somewhere := model.points.any(axis=1)).all():  # Zero is at right angles to all.
             heights = np.where(is_somewhere, 0 if heights is None else heights, 1.0)
         return Sphere(points, heights, 2, origin @ basis, steps @ basis, rounding)
-    size += float(np.abs(model.points).max()) * len(through) ** 0.5
+    size += float(max(model.points.max(), -model.points.min())) * len(through) ** 0.5
     if power == 2:  # Euclidean distance is the same in any orthonormal basis.
         basis = np.linalg.qr(steps.T)[0]
-        return Space(*_projected(model.points - origin, basis), 2, np.zeros(2), np.tril(steps @ basis), rounding, size)
+        points, heights = _projected(model, lambda points: points - origin, basis)
+        return Space(points, heights, 2, np.zeros(2), np.tril(steps @ basis), rounding, size)
     if power is not None and len(through) <= MOST_COORDINATES:
         return Space(model.points.T, None, power, origin, steps, rounding, size)
     return None
 
 
-def _projected(points: Array, basis: Array) -> tuple[Array, Array | None]:
-    # Unlike @, einsum rounds every row alike, so duplicates stay duplicates.
-    coordinates = np.einsum("ij,jk->ki", points, basis)
-    if len(basis) == len(basis.T):
-        return coordinates, None
-    return coordinates, np.linalg.norm(points - np.einsum("ki,jk->ij", coordinates, basis), axis=1)
+def _projected(model: KNN, moved: Callable[[Array], Array], basis: Array) -> tuple[Array, Array | None]:
+    """The points' coordinates in the basis, once they are moved, and their distances from what it spans."""
+
+    def project(rows: slice) -> Array:
+        points = moved(model.points[rows])
+        coordinates = np.einsum("ij,jk->ki", points, basis)  # Unlike @, it rounds every row alike.
+        return np.vstack([coordinates, np.linalg.norm(points - np.einsum("ki,jk->ij", coordinates, basis), axis=1)])
+
+    projected = np.hstack(in_parallel(project, _blocks(model)))
+    return projected[:-1], projected[-1] if len(basis) > len(basis.T) else None
+
+
+def _blocks(model: KNN) -> list[slice]:
+    return chunks(len(model.points), model.points.shape[1], 1e5)

@@ -1,12 +1,11 @@
 """Splitting a grid into ever smaller tiles, and filling in what each settles."""
 
-from collections.abc import Generator
 from math import prod
 
 import numpy as np
 
 from knn_lab.core.arrays import Array
-from knn_lab.core.clock import time_left
+from knn_lab.core.clock import Pausing, time_left
 from knn_lab.core.tiles.batch import Batch, Parts
 from knn_lab.core.tiles.bounds import Bounds, Points
 from knn_lab.core.tiles.ruler import Ruler
@@ -44,7 +43,7 @@ class Tiling:
         cell = [np.ptp(side) / len(side) for side in (xs, ys)] * np.linalg.norm(space.steps, axis=1)
         self.sizes = _tile_sizes(size, cell, len(self.copy_numbers))
 
-    def painting(self) -> Generator[float, None, tuple[list[Array], Array]]:
+    def painting(self) -> Pausing[tuple[list[Array], Array]]:
         """Returns the summary's layers, and which cells are left for the search. At a deadline, yields its progress."""
         origin = np.zeros(1, dtype=np.intp)
         # Only the first k copies of a point can ever be kept, however many there are.
