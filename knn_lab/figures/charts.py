@@ -115,10 +115,21 @@ class KAxis:
             "title": {"text": "k" if self.power > 0 else "1/k", "standoff": 0},
             "showgrid": False,
         }
+        y = y | {"range": _round_range(traces, from_zero=y.get("rangemode") == "tozero", is_share=y is SHARES)}
         look = layout(self.screen, x, y, keys=sum("name" in trace for trace in traces))
         look["shapes"] = [upright(min(self.scene.k, self.last) ** self.power, self.screen)]
         look["meta"] = {"power": self.power, "last": self.last}
         return {"data": traces, "layout": look}
+
+
+def _round_range(traces: list[Trace], from_zero: bool, is_share: bool) -> list[float]:
+    """It holds every value, and ends near round numbers so that an edit seldom moves the axis."""
+    values = np.concatenate([[0.0] * from_zero, *(trace["y"] for trace in traces)])
+    if np.ptp(values) <= 1e-9 * np.abs(values).max():
+        values = np.append(values, np.clip(values[0] * np.array([0.8, 1.2]), 0, 1 if is_share else None))
+    low, high = style.value_range(values) if values.any() else (0, 1)
+    room = (high - low) * 0.03
+    return [low - room, high + room]
 
 
 def layout(screen: Screen, x: Figure, y: Figure, keys: int = 0) -> Figure:

@@ -58,20 +58,20 @@ class Raster:
         return self.layers[0][np.ix_(rows.astype(int), columns.astype(int))]
 
 
-class LastMap:
-    """A slow map's successor starts coarse at once, so that a drag neither lags nor flickers."""
+class LastMaps:
+    """After two slow maps in a row the next starts coarse at once, so that a drag neither lags nor flickers."""
 
-    was_slow = False
+    slow_ones = 0
 
 
 def regions(study: Study, grid: Grid) -> Raster | None:
     """For classes: the winner, whether the vote is tied and, if shaded, the winner's share. Else the value."""
     is_shaded = study.scene.regions == "shares" and bool(study.data.classes)
-    return study.memo.job(answer_slices, study.model, study.slice, grid, is_shaded, study.memo(LastMap))
+    return study.memo.job(answer_slices, study.model, study.slice, grid, is_shaded, study.memo(LastMaps))
 
 
 def answer_slices(
-    model: KNN, where: Slice, grid: Grid, is_shaded: bool, last: LastMap, patience: float = PATIENCE
+    model: KNN, where: Slice, grid: Grid, is_shaded: bool, last: LastMaps, patience: float = PATIENCE
 ) -> Slices[Raster | None]:
     summary = Votes(model, is_shaded) if isinstance(model, KNNClassifier) else Means(model)
     return sharpening(where.of(model), summary, grid, last, patience)
@@ -102,15 +102,15 @@ class _Pass:
 
 
 def sharpening(
-    plane: Plane, summary: Summary, full: Grid, last: LastMap, patience: float = PATIENCE
+    plane: Plane, summary: Summary, full: Grid, last: LastMaps, patience: float = PATIENCE
 ) -> Slices[Raster | None]:
     """The whole map if that is quick. Otherwise ever finer ones, and None until there is a first."""
     cost = plane.model.seconds_per_query(plane.model.k)  # of a cell
     whole = _Pass(plane, summary, full, full)
-    if clock.time_left() > 0 and (cost * full.cells < WHOLE or (not last.was_slow and plane.is_tiled(full.cells))):
+    if clock.time_left() > 0 and (cost * full.cells < WHOLE or (last.slow_ones < 2 and plane.is_tiled(full.cells))):
         with clock.deadline(WHOLE):
             whole.work()
-    last.was_slow = whole.raster is None
+    last.slow_ones += 1
     done = whole if whole.raster else (yield from _glimpse(plane, summary, full, cost))
     spent = 0.0
     while done.grid != full:
@@ -128,7 +128,8 @@ def sharpening(
         if not finer.raster:
             break
         done, spent = finer, spent + finer.seconds
-    last.was_slow = not whole.raster or whole.seconds > 0.8 * WHOLE
+    if whole.raster and whole.seconds < 0.8 * WHOLE:
+        last.slow_ones = 0
     yield 1.0, done.raster
 
 

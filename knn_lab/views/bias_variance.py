@@ -14,7 +14,7 @@ from knn_lab.figures.markup import tag
 from knn_lab.figures.style import Figure, Screen, Trace
 from knn_lab.study.digits import all_rounded, number, to_check
 from knn_lab.study.jobs import PATIENCE, Slices, part_of, showing
-from knn_lab.study.rasters import Grid, LastMap, Raster, answer_slices
+from knn_lab.study.rasters import Grid, LastMaps, Raster, answer_slices
 from knn_lab.study.sample import Sample
 from knn_lab.study.study import Slice, Study
 from knn_lab.views.view import View
@@ -137,7 +137,7 @@ def _refitted_maps(
     maps: tuple[Raster, ...] = ()
     for fitting in _refits(like, sample, population, OVERLAID):
         model = yield from showing(fitting, len(maps) / OVERLAID, maps)
-        slices = answer_slices(model, where, grid, False, LastMap(), PATIENCE / OVERLAID)
+        slices = answer_slices(model, where, grid, False, LastMaps(), PATIENCE / OVERLAID)
         one = yield from part_of(slices, len(maps), OVERLAID, maps)
         assert one
         maps += (one,)

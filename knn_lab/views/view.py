@@ -124,13 +124,14 @@ class View:
                 "most": most,
             },
             "fields": query.fields(study),
+            "shapes": SHAPES,
             "chart": chart.figure,
             "html:chart": chart.heading,
             "html:chips": panels.chips(study, self.shows_regions),
             "html:note": join([panels.map_note(self.map)]),
         }
         if scene.board == "map":
-            parts |= {"box": self.map.box, "shapes": SHAPES} | self.map_parts("map")
+            parts |= {"box": self.map.box} | self.map_parts("map")
         else:
             parts["html:board"] = boards.board(study, self.verdict)
         return parts | self.more_parts()

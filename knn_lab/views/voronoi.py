@@ -5,7 +5,7 @@ from knn_lab.core.tiles.summaries import nearest_rows
 from knn_lab.figures import layers
 from knn_lab.figures.style import Figure, Screen
 from knn_lab.study.jobs import Slices
-from knn_lab.study.rasters import Grid, LastMap, Raster, sharpening
+from knn_lab.study.rasters import Grid, LastMaps, Raster, sharpening
 from knn_lab.study.study import Slice
 from knn_lab.views.view import View
 
@@ -22,7 +22,7 @@ class Voronoi(View):
 
 
 def _cells(model: KNN, where: Slice, grid: Grid) -> Slices[Raster | None]:
-    return sharpening(where.of(model), nearest_rows(model), grid, LastMap())
+    return sharpening(where.of(model), nearest_rows(model), grid, LastMaps())
 
 
 def _outlines(cells: Raster, screen: Screen) -> Figure:

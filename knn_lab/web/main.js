@@ -1,10 +1,11 @@
 // Draws what the server sends, and holds what only the hand knows: the tool, the chosen class, the drag.
 // There is no k-NN in any of these files.
 
+import { Chart } from "./chart.js";
 import { watchForm } from "./controls.js";
 import { watchControls, watchKeys } from "./inputs.js";
 import { Link } from "./link.js";
-import { CONFIG, Plane, decode } from "./plane.js";
+import { Plane, decode } from "./plane.js";
 import { watchChart, watchMap, watchPad } from "./pointer.js";
 import { watchClosing } from "./presses.js";
 import { RecentWork } from "./recent.js";
@@ -28,6 +29,7 @@ export class Canvas {
     this.root = Object.assign(document.createElement("div"), { className: "knn-lab", innerHTML: SHELL });
     this.plane = new Plane(this.find(".knn-map"));
     this.twin = new Plane(this.find(".knn-twin"));
+    this.charts = { chart: new Chart(this.find(".knn-chart")), histogram: new Chart(this.find(".knn-histogram")) };
     this.store = new Store((...notice) => this.tell(...notice));
     this.link = new Link(this.store, () => this.reportedScreen ?? this.screen(), () => (this.plane.element.dataset.idle = false));
     this.recentWork = new RecentWork(this, this.find("#knn-recent"));
@@ -97,8 +99,7 @@ export class Canvas {
   }
 
   screen() {
-    this.plane.measure();
-    this.twin.measure();
+    for (const one of [this.plane, this.twin, ...Object.values(this.charts)]) one.measure();
     const [width, height] = this.plane.size;
     const [red, green, blue] = getComputedStyle(this.root).color.match(/[\d.]+/g)?.map(Number) ?? [];
     return { width, height, dark: red + green + blue > 384, large: this.isLarge };
@@ -167,7 +168,7 @@ export class Canvas {
   }
 
   titledChart() {
-    const [{ data, layout }, { width, height }] = [this.parts.chart, this.shown.chart];
+    const [{ data, layout }, { width, height }] = [this.parts.chart, this.charts.chart.size];
     const title = { text: this.find("[data-part=chart] h2").innerHTML, x: 0.02, y: 0.98, font: { size: layout.font.size } };
     return { data, layout: { ...layout, title, width, height: height + 30, margin: { ...layout.margin, t: layout.margin.t + 30 } } };
   }
@@ -207,7 +208,7 @@ export class Canvas {
     for (const [name, one] of Object.entries({ map: plane, twin })) {
       Object.assign(one, { shapes: parts.shapes, figure: parts[name], images: parts[`${name}_images`], query: parts[`${name}_query`] }).draw();
     }
-    for (const name of ["histogram", "chart"]) this.drawChart(name);
+    for (const [name, chart] of Object.entries(this.charts)) chart.draw(parts[name], parts.shapes);
     for (const name of ["undo", "redo"]) this.find(`#knn-${name}`).setAttribute("aria-disabled", !parts.history[name]);
     for (const button of root.querySelectorAll("[data-save]")) button.disabled = !parts[button.dataset.save];
     Object.assign(plane.element.dataset, { points, frame: frame.serial });
@@ -273,15 +274,6 @@ export class Canvas {
     }
     if (this.awaits(({ type }) => type === "type")) return;
     holder.querySelectorAll("input").forEach((input, i) => showNumber(input, fields[i].value));
-  }
-
-  drawChart(name) {
-    const [element, figure] = [this.find(`.knn-${name}`), this.parts[name]];
-    const [width, height, last] = [element.clientWidth, element.clientHeight, this.shown[name] ?? {}];
-    if (figure && (figure !== last.figure || width !== last.width || height !== last.height)) {
-      Plotly.react(element, figure.data, { ...structuredClone(figure.layout), width, height }, CONFIG);
-    }
-    this.shown[name] = { figure, width, height };
   }
 }
 

@@ -1,6 +1,6 @@
 // Paints scatter traces on a canvas. Plotly takes about 10 ms for each redraw, which halves the rate of a drag.
 
-const DASHES = { dash: [4, 3], dot: [1, 2] };
+const DASHES = { dash: [3, 3], dot: [1, 1], dashdot: [3, 1, 1, 1] }; // as in Plotly's keys and saved figures
 
 function outline(corners, size) {
   const path = new Path2D();
@@ -14,12 +14,12 @@ function paintLine(pen, pixels, { line, fill, fillcolor }) {
   pen.beginPath();
   pixels.forEach((pixel, i) => pixel && (pixels[i - 1] ? pen.lineTo(...pixel) : pen.moveTo(...pixel)));
   Object.assign(pen, { strokeStyle: line.color, lineWidth: line.width, fillStyle: fillcolor });
-  pen.setLineDash(DASHES[line.dash]?.map((length) => length * line.width) ?? []);
+  pen.setLineDash(DASHES[line.dash]?.map((length) => length * Math.max(line.width, 3)) ?? []);
   if (fill) pen.fill();
-  pen.stroke();
+  if (line.width) pen.stroke();
 }
 
-function paintMarkers(pen, pixels, { symbol = "circle", size, color, line }, shapes) {
+function paintMarkers(pen, pixels, { symbol = "circle", size, color, line = {} }, shapes) {
   const isOpen = symbol.endsWith("-open");
   const path = outline(shapes[symbol.replace("-open", "")], size);
   const origin = pen.getTransform();
@@ -29,7 +29,7 @@ function paintMarkers(pen, pixels, { symbol = "circle", size, color, line }, sha
     if (Array.isArray(color)) use(color[i]);
     pen.setTransform(origin.a, 0, 0, origin.d, origin.e + x * origin.a, origin.f + y * origin.d);
     if (!isOpen) pen.fill(path);
-    pen.stroke(path);
+    if (line.width) pen.stroke(path);
   });
   pen.setTransform(origin);
 }
@@ -41,22 +41,23 @@ function paintText(pen, pixels, { text, textfont, textposition, marker }, family
   pixels.forEach(([x, y], i) => pen.fillText(text[i], x, y - rise));
 }
 
-export function paint(canvas, traces, plane) {
-  const [{ l, t }, [width, height], ratio] = [plane.margin, plane.size, devicePixelRatio];
-  const [wide, high] = [Math.round(width * ratio), Math.round(height * ratio)];
-  if (canvas.width !== wide || canvas.height !== high) Object.assign(canvas, { width: wide, height: high });
-  canvas.style.cssText = `left:${l}px;top:${t}px;width:${width}px;height:${height}px`;
+// `area` is the canvas's left, top, width and height, and `pixelAt` finds a place within it.
+export function paint(canvas, traces, { area, pixelAt, shapes, family }) {
+  const [[left, top, width, height], ratio] = [area, devicePixelRatio];
+  if (canvas.placed !== String([area, ratio])) {
+    Object.assign(canvas, { width: Math.round(width * ratio), height: Math.round(height * ratio), placed: String([area, ratio]) });
+    canvas.style.cssText = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
+  }
   const pen = canvas.getContext("2d");
-  const [[left, , , top], grain] = [plane.box, plane.grain];
   pen.setTransform(ratio, 0, 0, ratio, 0, 0);
   pen.clearRect(0, 0, width, height);
   for (const trace of traces) {
-    const pixels = trace.x.map((x, i) => (x === null ? null : [(x - left) / grain[0], (top - trace.y[i]) / grain[1]]));
+    const pixels = trace.x.map((x, i) => (x === null ? null : pixelAt(x, trace.y[i])));
     pen.save();
     Object.assign(pen, { globalAlpha: trace.opacity ?? 1, lineJoin: "round" });
     if (trace.mode === "lines") paintLine(pen, pixels, trace);
-    else if (trace.marker.color) paintMarkers(pen, pixels, trace.marker, plane.shapes);
-    if (trace.text) paintText(pen, pixels, trace, plane.figure.layout.font.family);
+    else if (trace.marker.color) paintMarkers(pen, pixels, trace.marker, shapes);
+    if (trace.text) paintText(pen, pixels, trace, family);
     pen.restore();
   }
 }

@@ -110,11 +110,17 @@ export class Plane {
     const hasMoved = frame !== drawn.frame;
     if (hasMoved || images !== drawn.images) this.drawLayers();
     if (hasMoved || axes !== drawn.axes) Plotly.react(this.axes, [], this.layout(), CONFIG);
-    if (hasMoved || figure !== drawn.figure) paint(this.points, (this.element.traces = figure.data), this);
+    if (hasMoved || figure !== drawn.figure) paint(this.points, (this.element.traces = figure.data), this.sheet);
     if (hasMoved || query !== drawn.query || isQueryHeld !== drawn.isQueryHeld) {
-      paint(this.overlay, query.filter((trace) => !isQueryHeld || trace.meta !== "query"), this);
+      paint(this.overlay, query.filter((trace) => !isQueryHeld || trace.meta !== "query"), this.sheet);
     }
     this.drawn = { frame, axes, figure, images, query, isQueryHeld };
+  }
+
+  get sheet() {
+    const [{ l, t }, [left, , , top], [wide, high]] = [this.margin, this.box, this.grain];
+    const pixelAt = (x, y) => [(x - left) / wide, (top - y) / high];
+    return { area: [l, t, ...this.size], pixelAt, shapes: this.shapes, family: this.figure.layout.font.family };
   }
 
   drawLayers() {

@@ -46,11 +46,12 @@ function keepSidebarInStep(isBehind) {
 }
 
 // A text area reports only when it is left or on Ctrl+Enter, and a reload would lose what was typed until then.
-let typing;
+let isWaiting = false;
 addEventListener("input", ({ target }) => {
-  if (!target.matches("[class*=st-key-typed] textarea")) return;
-  typing ??= setTimeout(() => {
-    typing = null;
+  if (isWaiting || !target.matches("[class*=st-key-typed] textarea")) return;
+  isWaiting = true;
+  setTimeout(() => {
+    isWaiting = false;
     target.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
   }, TYPING_MS);
 });
