@@ -156,7 +156,7 @@ def test_a_refusal_is_in_the_words_of_the_page(visitor, gesture, message):
 
 
 def test_history_is_bounded(visitor, monkeypatch):
-    monkeypatch.setattr(history, "MAX_BYTES", 1_000)
+    monkeypatch.setattr(history, "MAX_BYTES", 1)
     for _ in range(30):
         visitor.touch("add", 0, 0)
     assert len(visitor.lab.history.past) == 1

@@ -50,10 +50,12 @@ class Dataset:
         edited: bool = False,
         rows: Array | None = None,  # each point's number in its file; without them, points count from 1
         names: tuple[str, ...] = (),  # if given, one for each point
+        ids: Array | None = None,  # rising numbers that follow the points through edits, for patch.py
     ) -> None:
         self.origin, self.X, self.y, self.features, self.target = origin, X, y, features, target
         self.classes, self.categories, self.notes, self.edited = classes, categories, notes, edited
         self.rows, self.names = np.arange(1, len(y) + 1) if rows is None else rows, names
+        self.ids = np.arange(len(y), dtype=np.int32) if ids is None else ids
         self._check()
         self.rows = self.rows.astype(int, copy=False)
         self.y = y.astype(int if classes else float, copy=False)
@@ -82,15 +84,31 @@ class Dataset:
 
     def with_points(self, X: Array, y: Array, sources: Array) -> "Dataset":
         """Other points. `sources` gives each one's place among the old, or -1 if it is new."""
-        rows: Array | None = None
+        # Drawn points have no file to agree with, so they close ranks.
+        rows = None if isinstance(self.origin, Recipe) else _handed_on(self.rows, sources)
+        ids = _handed_on(self.ids, sources)
         names: tuple[str, ...] = ()
-        if not isinstance(self.origin, Recipe):  # Drawn points have no file to agree with, so they close ranks.
-            rows = np.append(self.rows, 0)[sources]
-            rows[sources < 0] = self.rows.max(initial=0) + 1 + np.arange((sources < 0).sum())
         if self.names:
             names = tuple(self.names[source] if source >= 0 else "" for source in sources.tolist())
-        described = self.features, self.target, self.classes, self.categories, self.notes
-        return Dataset(self.origin, X, y, *described, edited=True, rows=rows, names=names)
+        return self.with_rows(X, y, ids if (np.diff(ids) > 0).all() else None, rows, names=names, edited=True)
+
+    def with_rows(
+        self, X: Array, y: Array, ids: Array | None, rows: Array | None = None, *, names: tuple[str, ...], edited: bool
+    ) -> "Dataset":
+        return Dataset(self.origin, X, y, *self._described, edited=edited, rows=rows, names=names, ids=ids)
+
+    @property
+    def _described(self) -> tuple[tuple[str, ...], str, tuple[str, ...], tuple[tuple[str, ...], ...], tuple[str, ...]]:
+        return self.features, self.target, self.classes, self.categories, self.notes
+
+    def is_like(self, other: "Dataset") -> bool:
+        """Whether the two are versions of the same data, which differ only in their points."""
+        is_named_alike = self._described == other._described and bool(self.names) == bool(other.names)
+        return self.origin is other.origin and is_named_alike
+
+    @property
+    def nbytes(self) -> int:
+        return self.X.nbytes + self.y.nbytes + self.rows.nbytes + self.ids.nbytes
 
     @cached_property
     def is_binary(self) -> bool:
@@ -108,6 +126,13 @@ class Dataset:
     def words(self, feature: int) -> tuple[str, ...]:
         """The values that a category or a bit can take."""
         return self.categories[feature] if self.categories else BITS
+
+
+def _handed_on(numbers: Array, sources: Array) -> Array:
+    """Old points keep their numbers, and new ones go on from the highest."""
+    handed = np.append(numbers, numbers.dtype.type(0))[sources]
+    handed[sources < 0] = numbers.max(initial=0) + 1 + np.arange((sources < 0).sum())
+    return handed
 
 
 def are_places(values: Array, counts: Any) -> bool:

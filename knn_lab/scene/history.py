@@ -1,30 +1,77 @@
 """Undo and redo, one step for each gesture."""
 
+import weakref
+
+from msgspec import structs
+
+from knn_lab.data.dataset import Dataset, Origin, build
+from knn_lab.data.patch import Patch
 from knn_lab.scene.edits import same_frame
 from knn_lab.scene.scene import Scene, change
+from knn_lab.scene.sources import is_listed
 
 MAX_STEPS = 100
 MAX_BYTES = 200_000_000
 
 
+class Memento:
+    """A scene, kept as the least that gives it again from its neighbour: the scene one step nearer the present."""
+
+    def __init__(self, scene: Scene, neighbour: Scene) -> None:
+        self._fields = structs.asdict(scene)
+        data = self._fields.pop("data")
+        # Data is compared by identity. So while anything else holds the original, that is what comes back.
+        self._original = weakref.ref(data)
+        self._data = _least_of(data, neighbour.data)
+        self.nbytes = self._data.nbytes if isinstance(self._data, Patch | Dataset) else 0
+
+    def scene(self, neighbour: Scene) -> Scene:
+        return Scene(data=self._original() or self._rebuilt(neighbour.data), **self._fields)
+
+    def _rebuilt(self, neighbour: Dataset) -> Dataset:
+        match self._data:
+            case None:
+                return neighbour
+            case Patch() as patch:
+                return patch.applied_to(neighbour)
+            case Dataset() as data:
+                return data
+            case origin:
+                return build(origin)
+
+
+def _least_of(data: Dataset, neighbour: Dataset) -> Dataset | Patch | Origin | None:
+    if data is neighbour:
+        return None
+    if not is_listed(data):
+        return data.origin
+    if not data.is_like(neighbour):
+        return data
+    patch = Patch.between(neighbour, data)
+    return patch if patch.nbytes < data.nbytes else data
+
+
 class History:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self.past: list[Scene] = []
-        self.future: list[Scene] = []
+        self.past: list[Memento] = []
+        self.future: list[Memento] = []
         self._gesture: int | None = None
 
     def do(self, scene: Scene, gesture: int | None = None) -> None:
         """Edits with the same gesture number make one step. A change of view alone makes none."""
         if scene != self.scene and change(scene, view=self.scene.view) != self.scene:
             if gesture is None or gesture != self._gesture:
-                self.past.append(self.scene)
-                self._forget_oldest()
+                self.past.append(Memento(self.scene, scene))
+            elif scene.data is not self.scene.data:  # The step's neighbour is changing under it.
+                self.past[-1] = Memento(self.past[-1].scene(self.scene), scene)
+            self._forget_oldest()
             self._gesture = gesture
             self.future.clear()
         self.scene = scene
 
     def copy(self) -> "History":
+        """Mementos never change, so the copy shares them."""
         other = History(self.scene)
         other.past, other.future, other._gesture = list(self.past), list(self.future), self._gesture
         return other
@@ -41,16 +88,16 @@ class History:
     def redo(self) -> None:
         self._travel(self.future, self.past)
 
-    def _travel(self, source: list[Scene], destination: list[Scene]) -> None:
+    def _travel(self, source: list[Memento], destination: list[Memento]) -> None:
         if not source:
             return
-        old, new = self.scene, source.pop()
-        destination.append(old)
+        old, new = self.scene, source.pop().scene(self.scene)
+        destination.append(Memento(old, new))
         keeps_zoom = same_frame(old.data, new.data) and old.axes == new.axes and old.data.origin == new.data.origin
         self.scene = change(new, view=old.view) if keeps_zoom else new
         self._gesture = None
 
     def _forget_oldest(self) -> None:
         del self.past[:-MAX_STEPS]
-        while len(self.past) > 1 and sum(d.X.nbytes + d.y.nbytes for d in {s.data for s in self.past}) > MAX_BYTES:
+        while len(self.past) > 1 and sum(step.nbytes for step in self.past) > MAX_BYTES:
             del self.past[0]
