@@ -1,8 +1,9 @@
 """KNN Lab. Start it with: streamlit run app.py"""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from knn_lab.ui import canvas, page, routes, sidebar, terminal
+from knn_lab.ui import canvas, housekeeping, memory, page, routes, sidebar
 
 
 def main() -> None:
@@ -11,7 +12,7 @@ def main() -> None:
         sidebar.show(lab)
 
 
-app = st.App(main, routes=routes.ROUTES, lifespan=terminal.welcome)
+app = st.App(main, routes=routes.ROUTES, middleware=[Middleware(memory.UploadGate)], lifespan=housekeeping.lifespan)
 
 if __name__ == "__main__":  # AppTest runs this file as a script.
     main()

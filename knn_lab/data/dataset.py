@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from knn_lab.core.arrays import Array
 from knn_lab.core.inputs import as_classes, as_numbers
+from knn_lab.data import pace, room
 from knn_lab.data.bundled import BUNDLED
 from knn_lab.data.generators import MAX_CLASSES as DRAWN_CLASSES
 from knn_lab.data.generators import Population, Recipe, Values
@@ -174,7 +175,7 @@ def labelled(
     if X.dtype.kind in "OUT" and np.isin(X, BITS).all():  # Either bit can be asked, even where the data has one only.
         X, categories = X == "1", (BITS,) * len(features)
     elif X.dtype.kind in "OUT":
-        columns = [as_classes(column) for column in X.T]
+        columns = [as_classes(column) for column in pace.through(X.T, "Listing the categories")]
         categories = tuple(tuple(map(str, words)) for words, _ in columns)
         X = np.column_stack([places for _, places in columns])
     X = np.array(X, dtype=float, order="C")
@@ -182,6 +183,7 @@ def labelled(
 
 
 def from_table(table: Table, title: str) -> Dataset:
+    room.need(10 * table.X.size)
     origin = Own(title[:300])
     return labelled(origin, table.X, table.y, table.feature_names, table.target_name, table.rows, tuple(table.notes))
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from knn_lab.core.arrays import Array
 from knn_lab.core.metrics import METRICS
+from knn_lab.core.workers import chunks
+from knn_lab.data import pace
 from knn_lab.data.bundled import BUNDLED
 from knn_lab.data.dataset import Bundled, Dataset, build
 from knn_lab.data.generators import Recipe
@@ -44,7 +46,10 @@ def scene_of(data: Dataset) -> Scene:
 def _middle(data: Dataset) -> tuple[float, ...]:
     """Between the classes, where a slice shows their borders, to a thousandth of each feature's range."""
     groups = [data.y == label for label in np.unique(data.y)] if data.classes else [np.ones(len(data.y), dtype=bool)]
-    middle = np.mean([np.median(data.X[group], axis=0) for group in groups], axis=0)
+    parts = pace.through(chunks(len(data.features), len(data.y), 500_000), "Placing the query")
+    middle = np.hstack(
+        [np.mean([np.median(data.X[group, part], axis=0) for group in groups], axis=0) for part in parts]
+    )
     digits = 3 - np.floor(np.log10(np.ptp(data.X, axis=0).clip(1e-99))).astype(int)
     return tuple(map(round, middle.tolist(), digits.tolist()))
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from knn_lab.data import room
 from knn_lab.data.dataset import Dataset
 from knn_lab.scene import sources
 from knn_lab.scene.migrations import Format1
@@ -19,6 +20,9 @@ VERSION = 2
 MAX_FILE_BYTES = 320_000_000  # Room for the most that `check_size` allows, even if it does not compress.
 MAX_LINK_LENGTH = 8_000
 MAX_UNPACKED_LINK = 2_000_000
+BYTES_PER_NUMBER = 11  # in a file, at most
+
+_DATA_OPENS = ',"data":['
 
 
 class _Version(Struct):
@@ -42,10 +46,20 @@ def write(work: Work) -> str:
     return join(write_head(work), map(sources.write, datasets_in(work)))
 
 
+def write_file(work: Work) -> bytes:
+    room.need(3 * BYTES_PER_NUMBER * sources.numbers_in(datasets_in(work)))
+    return write(work).encode()
+
+
 def write_head(work: Work) -> str:
     """The form up to its data, which can be large and changes less often. Scenes name their data by number."""
     body = msgspec.json.encode(work, enc_hook=datasets_in(work).index)
-    return f'{{"knn_lab":{VERSION},"work":{body.decode()},"data":['
+    return f'{{"knn_lab":{VERSION},"work":{body.decode()}{_DATA_OPENS}'
+
+
+def head_of(form: str) -> str:
+    """What `write_head` gave for this form."""
+    return form[: form.find(_DATA_OPENS) + len(_DATA_OPENS)]
 
 
 def join(head: str, data: Iterable[str]) -> str:
@@ -53,9 +67,13 @@ def join(head: str, data: Iterable[str]) -> str:
 
 
 def read(content: str | bytes) -> Work:
-    """Raises ValueError, in words for the user, if this is not a whole saved form that this release knows."""
+    """Raises ValueError, in words for the user, if this is not a whole saved form that this release knows.
+
+    Raises NoRoom if it may be, but there is no memory for it.
+    """
     if len(content) > MAX_FILE_BYTES:
         raise ValueError(f"This scene is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
+    room.need(len(content))
     if isinstance(content, bytes):
         content = content.removeprefix(codecs.BOM_UTF8)
     try:

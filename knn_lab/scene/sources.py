@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from knn_lab.core.arrays import Array
+from knn_lab.data import pace, room
 from knn_lab.data.dataset import Dataset, Origin, Own, build
 from knn_lab.data.generators import Recipe
 from knn_lab.data.tables import MAX_ROWS
@@ -55,8 +56,12 @@ def check_size(datasets: Sequence[Dataset]) -> None:
         raise ValueError(f"That is too large to keep: the limit is {MAX_TEXT // 10**6} MB of names and categories.")
 
 
+def _generated(built: list[Origin]) -> int:
+    return sum(origin.size for origin in built if isinstance(origin, Recipe))
+
+
 def _check_counts(built: list[Origin], numbers: int) -> None:
-    if sum(origin.size for origin in built if isinstance(origin, Recipe)) > MAX_GENERATED:
+    if _generated(built) > MAX_GENERATED:
         raise ValueError(f"That is too large to keep: the limit is {MAX_GENERATED:,} generated points in all.")
     if numbers > MAX_NUMBERS:
         raise ValueError(
@@ -87,8 +92,8 @@ def fingerprint(data: Dataset) -> str:
     return _FINGERPRINTS[data]
 
 
-def _doubles(numbers: Array) -> bytes:
-    return numbers.astype("<f8", copy=False).tobytes()
+def _doubles(numbers: Array) -> memoryview:
+    return np.ascontiguousarray(numbers, "<f8").ravel().data
 
 
 def write(data: Dataset) -> str:
@@ -105,7 +110,7 @@ def _points(data: Dataset) -> Points:
     return Points(
         data.features,
         data.target,
-        [written(column) for column in data.X.T],
+        [written(column) for column in pace.through(data.X.T, "Packing the points")],
         written(data.y),
         data.classes,
         data.categories,
@@ -119,8 +124,10 @@ def read(sources: list[Source]) -> list[Dataset]:
     """The sizes are checked before anything large is generated or unpacked."""
     built = [source.origin for source in sources if source.points is None]
     listed = [source.points for source in sources if source.points]
-    _check_counts(built, sum(len(_array(points.y)) * (len(points.columns) + 2) for points in listed))
-    return [_dataset(source) for source in sources]
+    numbers = sum(len(_array(points.y)) * (len(points.columns) + 2) for points in listed)
+    _check_counts(built, numbers)
+    room.need(10 * numbers + 40 * _generated(built))
+    return [_dataset(source) for source in pace.through(sources, "Unpacking the points")]
 
 
 def _dataset(source: Source) -> Dataset:
@@ -128,7 +135,7 @@ def _dataset(source: Source) -> Dataset:
         return build(source.origin)
     y = _array(points.y)
     X = np.empty((len(y), len(points.columns)))
-    for place, column in enumerate(map(_array, points.columns)):
+    for place, column in enumerate(map(_array, pace.through(points.columns, "Unpacking the points"))):
         if len(column) != len(y):
             raise ValueError("Its columns differ in length")
         X[:, place] = column

@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from knn_lab.scene import saved
 from knn_lab.scene.work import MAX_CAPTION, MAX_TITLE, Step, Work
 from knn_lab.ui import sharing
 from knn_lab.ui.widgets import mirror
@@ -33,13 +32,17 @@ def show(lab: Lab) -> None:
     if draft.removed:
         put_back = partial(lab.edit_draft, Draft.with_step_put_back)
         st.button(f"Put back step {draft.removed[-1][0] + 1}", type="tertiary", on_click=put_back)
+    wanted = None
     with st.container(horizontal=True, gap="xsmall"):
         if lesson.steps:
             st.button("Give it", on_click=partial(lab.start_lesson, lesson))
-            sharing.download("Save", "lesson.knn.json", lambda: saved.write(Work(lesson.steps[0].scene, lesson)))
+            export = sharing.saved_file("Save", "lesson.knn.json", Work(lesson.steps[0].scene, lesson))
+            wanted = export if export.button() else None
             st.button("New", help="Start another lesson. This one stays in Recent work.", on_click=lab.start_draft)
         if st.button("Open"):
             _open_lesson(lab)
+    if wanted:
+        wanted.prepare()
 
 
 @st.dialog("Open a lesson")

@@ -7,20 +7,17 @@ from contextlib import suppress
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
-import numpy as np
 import streamlit as st
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from knn_lab.ui.visits import Visit, visit_for
-from knn_lab.visitor.channel import Batch
+from knn_lab.ui.conversation import Conversation
+from knn_lab.ui.visits import visit_for
 
 STATIC = Path(__file__).with_name("static")
 WEB_FILES = [*sorted((STATIC.parents[1] / "web").iterdir()), *sorted(STATIC.iterdir())]  # the canvas's, then its host's
@@ -57,36 +54,6 @@ def _is_from_the_lab(socket: WebSocket) -> bool:
     return False
 
 
-def _plain(value: Any) -> Any:
-    """Html and NumPy's numbers, as the types that they stand for."""
-    return value.item() if isinstance(value, np.generic) else "".join(value)
-
-
-class _Conversation:
-    """One connection. Its frames arrive in order or not at all, so each holds only what the last one lacked."""
-
-    def __init__(self, socket: WebSocket, visit: Visit) -> None:
-        self._socket, self._visit = socket, visit
-        self._sent: int | None = None
-        self._turn = asyncio.Lock()
-
-    async def answer(self, message: str | None = None) -> None:
-        async with self._turn:
-            if frame := await run_in_threadpool(self._frame, message):
-                await self._socket.send_text(frame)
-
-    def _frame(self, message: str | None) -> str | None:
-        channel = self._visit.channel
-        if message is not None:
-            batch = msgspec.json.decode(message, type=Batch)
-            channel.receive(batch)
-            self._sent = self._sent or batch.seen
-        if self._sent is None or (frame := channel.frame(self._sent)) is None:
-            return None
-        self._sent, frame["is_host_behind"] = frame["serial"], self._visit.is_sidebar_stale
-        return msgspec.json.encode(frame, enc_hook=_plain).decode()
-
-
 async def _converse(socket: WebSocket) -> None:
     """The browser sends its token, is told the session's name, and then sends batches of gestures."""
     if not _is_from_the_lab(socket):
@@ -96,7 +63,7 @@ async def _converse(socket: WebSocket) -> None:
     with suppress(WebSocketDisconnect):
         try:
             visit = visit_for((await socket.receive_text())[:64])
-            conversation, loop = _Conversation(socket, visit), asyncio.get_running_loop()
+            conversation, loop = Conversation(visit, socket.send_text), asyncio.get_running_loop()
             visit.in_sidebar = None  # Streamlit's connection may have dropped too, and its session with it.
             redraw = visit.redraw = lambda: asyncio.run_coroutine_threadsafe(conversation.answer(), loop)
             try:

@@ -1,54 +1,97 @@
 """Handing work over and taking it away: links, files and a script."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
-from knn_lab.scene import saved
+from knn_lab.data import pace, room
+from knn_lab.data.room import NoRoom
+from knn_lab.scene import saved, sources
+from knn_lab.scene.scene import Scene
 from knn_lab.scene.work import Work
 from knn_lab.study import takeaway
 from knn_lab.study.study import Study
+from knn_lab.ui import tasks
 from knn_lab.ui.copy_box import copy_box
 from knn_lab.ui.invitation import public_address
+from knn_lab.ui.tasks import Export
 from knn_lab.ui.widgets import problem
 from knn_lab.views import finished_study, view_of
+from knn_lab.visitor import weight
 from knn_lab.visitor.lab import Lab
 
 
-def download(label: str, name: str, content: Callable[[], str | bytes], disabled: bool = False) -> None:
-    st.download_button(label, content, name, on_click="ignore", disabled=disabled)
+def saved_file(label: str, name: str, work: Work) -> Export:
+    is_heavy = sources.numbers_in(saved.datasets_in(work)) > sources.MAX_READABLE
+    return Export(label, name, lambda: saved.write_file(work), is_heavy)
 
 
 @st.dialog("Share", width="medium")
 def share(lab: Lab) -> None:
     scene, work = lab.scene, Work(lab.scene, lab.lesson, lab.step)
+    _link(work)
+    with lab.lock:
+        is_empty, is_unfinished = not len(view_of(lab.study).study.voters), lab.memo.progress < 1
+    is_large = weight.is_large(scene)
+    exports = [
+        saved_file("Scene file", "scene.knn.json", work),
+        Export("Points as CSV", "points.csv", lambda: takeaway.csv_file(scene.data), is_large, not len(scene.data.X)),
+        Export("Python script", "knn_scene.py", lambda: _script(scene), is_large or is_unfinished, is_empty),
+    ]
+    with st.container(horizontal=True):
+        wanted = [export for export in exports if export.button()]
+        is_checking = st.button("Check with scikit-learn", disabled=is_empty)
+    with st.container():
+        for export in wanted:
+            export.prepare()
+        if is_checking:
+            _check(scene)
+    open_file(lab)
+
+
+def _link(work: Work) -> None:
     has_upload = any(data.is_private for data in saved.datasets_in(work))
     if not has_upload or st.toggle("Put my uploaded data in a link", help="Anyone with the link can read the data."):
-        if code := saved.write_link(work):
+        with tasks.working(is_heavy=sources.numbers_in(saved.datasets_in(work)) > weight.MANY_POINTS):
+            code = saved.write_link(work)
+        if code:
             st.caption("This link brings back exactly this scene, for anyone who can reach this address.")
             copy_box(f"{public_address()}/?scene={code}", "The link")
         else:
             st.info("This scene is too large for a link. Save it as a scene file instead.")
-    with lab.lock:
-        is_empty = not len(view_of(lab.study).study.voters)
-    with st.container(horizontal=True):
-        download("Scene file", "scene.knn.json", lambda: saved.write(work))
-        # Without the byte order mark, Excel garbles accents.
-        as_csv = lambda: takeaway.points_csv(scene.data).encode("utf-8-sig")  # noqa: E731
-        download("Points as CSV", "points.csv", as_csv, not len(scene.data.X))
-        download("Python script", "knn_scene.py", lambda: takeaway.script(finished_study(Study(scene))), is_empty)
-        is_checking = st.button("Check with scikit-learn", disabled=is_empty)
-    if is_checking:
-        with st.spinner("Asking scikit-learn"), lab.lock:
-            st.text(takeaway.check_with_scikit_learn(finished_study(lab.study)))
-    open_file(lab)
+
+
+def _finished(scene: Scene) -> Study:
+    """With a cache of its own, so that the visitor's lab stays free meanwhile."""
+    room.need(weight.to_show(scene))
+    study = Study(scene)
+    view_of(study).study  # noqa: B018  This starts any job that decides who votes.
+    while study.memo.progress < 1:
+        pace.report("Finding the points that vote", study.memo.progress)
+        study.memo.work()
+    return finished_study(study)
+
+
+def _script(scene: Scene) -> bytes:
+    return takeaway.script_file(_finished(scene))
+
+
+def _check(scene: Scene) -> None:
+    try:
+        with tasks.working():
+            report = takeaway.check_with_scikit_learn(_finished(scene))
+    except NoRoom as error:
+        problem(error)
+    else:
+        st.text(report)
 
 
 def open_file(lab: Lab) -> None:
-    if file := st.file_uploader("Open a scene or lesson file", type="json"):
+    if file := tasks.uploader("Open a scene or lesson file", saved.MAX_FILE_BYTES, type="json"):
         try:
-            lab.open(saved.read(file.getvalue()))
-        except ValueError as error:
+            with tasks.working():  # Even a small file can name large samples.
+                work = saved.read(file.getvalue())
+            lab.open(work)
+        except (ValueError, NoRoom) as error:
             problem(error)
         else:
+            tasks.release(file.file_id)
             st.rerun()

@@ -32,3 +32,7 @@ def visit_for(token: str) -> Visit:
     with _lock:
         visit = _visits[token] = _visits.get(token) or Visit()
         return visit
+
+
+def count() -> int:
+    return len(_visits)

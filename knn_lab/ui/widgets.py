@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from knn_lab.data.room import NoRoom
 from knn_lab.scene.scene import Scene
 from knn_lab.visitor import controls
 from knn_lab.visitor.control import Widget
@@ -66,14 +67,15 @@ def render(widget: Widget, on_change: Callable[[Any], None]) -> None:
             st.number_input(label, low, high, value, step, "%g" if isinstance(step, float) else None, **more)
 
 
-def confirm(lab: Lab, label: str, edit: Callable[[Scene], Scene]) -> None:
+def confirm(lab: Lab, label: str, edit: Callable[[Scene], Scene], then: Callable[[], object] = lambda: None) -> None:
     """A dialog's main button. The dialog stays open, with what was typed, if the edit is refused."""
     if st.button(label, type="primary"):
         try:
             lab.apply(edit)
-        except ValueError as error:
+        except (ValueError, NoRoom) as error:
             problem(error)
         else:
+            then()
             st.rerun()
 
 

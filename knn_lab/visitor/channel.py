@@ -13,21 +13,28 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from knn_lab.data import room
+from knn_lab.data.room import NoRoom
 from knn_lab.figures.markup import button, join, tag
 from knn_lab.figures.style import Screen
 from knn_lab.scene import saved
 from knn_lab.study.jobs import seconds_for
 from knn_lab.study.memo import Memo, Unready
 from knn_lab.views import picture
-from knn_lab.visitor import controls
+from knn_lab.visitor import controls, weight
 from knn_lab.visitor.banner import banner
 from knn_lab.visitor.forms import form
 from knn_lab.visitor.gestures import AnyGesture, Rest
 from knn_lab.visitor.lab import Lab, Stage
-from knn_lab.visitor.storage import Storage
-from knn_lab.visitor.turns import TURN, pause_after
+from knn_lab.visitor.storage import Deferred, Storage
+from knn_lab.visitor.turns import pause_after
 
 _LOG = logging.getLogger(__name__)
+
+DEFERRED = (
+    "The server is too short of memory to open your last work just now. It is safe in this browser: "
+    "reload in a few minutes, or carry on and find it later in Recent work."
+)
 
 
 class Batch(Struct):
@@ -38,6 +45,15 @@ class Batch(Struct):
     stored: str | None = None  # with the first batch: the tab's work, as the browser has it
     held: list[str] = []  # and the fingerprints of its data
 
+    @property
+    def brings_data(self) -> bool:
+        """Whether it has a saved form to read, which can be of any size."""
+        return bool(self.stored) or any(_is_a(report, "visit", "open", "keep") for _, report in self.gestures)
+
+
+def _is_a(report: Any, *types: str) -> bool:
+    return isinstance(report, dict) and report.get("type") in types
+
 
 class Channel:
     def __init__(self, lab: Lab) -> None:
@@ -47,7 +63,19 @@ class Channel:
         self._parts: dict[str, tuple[int, Any]] = {}  # each with the frame in which it last changed
         self._updates: dict[int, dict[str, Any]] = {}  # for the browser's storage, by frame, until seen
         self._drawn: list[Stage] = []  # the last two that differ in their scene
-        self._is_resting = self._is_unreadable = False
+        self._deferred: Deferred | None = None
+        self._is_resting = self._sets_aside = False
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the next gesture or frame has much data to go through."""
+        scenes = [self.lab.scene, *(self._storage.unsent if self._storage else ())]
+        return any(map(weight.is_large, scenes))
+
+    @property
+    def has_slice_due(self) -> bool:
+        """Whether the next frame goes on with unfinished work."""
+        return self._is_resting and self.lab.memo.progress < 1
 
     def receive(self, batch: Batch) -> None:
         if batch.session != self.session:
@@ -66,10 +94,23 @@ class Channel:
         try:
             if batch.stored:
                 self.lab.restore(saved.read(batch.stored))
+        except NoRoom:
+            self._defer(batch)
         except Exception as error:
-            self._is_unreadable = True
+            self._sets_aside = True
             self.lab.message = f"Your last work could not be opened, and is set aside in Recent work. {_why(error)}"
-        self._storage = Storage(self.lab, batch.held)
+        if self._deferred is None:
+            self._storage = Storage(self.lab, batch.held)
+
+    def _defer(self, batch: Batch) -> None:
+        """Edits that came with the stored work are meant for it, so they wait with it. A link is still opened."""
+        self.lab.message, self._storage = DEFERRED, Storage(self.lab)
+        up_to = min((number for number, _ in batch.gestures), default=1) - 1
+        self._deferred = Deferred(self.lab.work, batch.stored or "", batch.held, up_to)
+        for number, report in batch.gestures:
+            self._acknowledged = number
+            if _is_a(report, "visit"):
+                self._apply(report)
 
     def _apply(self, report: Any) -> None:
         try:
@@ -83,7 +124,7 @@ class Channel:
 
     def frame(self, since: int) -> dict[str, Any] | None:
         """All that has changed after the frame numbered `since`, or None before the first batch."""
-        with self.lab.lock, TURN:
+        with self.lab.lock:
             return self._frame(since, self._storage) if self._storage else None
 
     def _frame(self, since: int, storage: Storage) -> dict[str, Any]:
@@ -99,9 +140,10 @@ class Channel:
         for name in parts.keys() | self._parts.keys():
             if name not in self._parts or self._parts[name][1] != parts.get(name):
                 self._parts[name] = self._serial, parts.get(name)
-        if storage.is_behind and (is_resting or not storage.should_wait):
-            update = storage.update() | {"up_to": self._acknowledged, "set_aside": self._is_unreadable}
-            self._updates[self._serial], self._is_unreadable = update, False
+        if update := self._update(storage, is_resting):
+            self._updates[self._serial] = update
+        if not parts.get("is_outdated"):
+            room.settle(lab)
         progress = 0.0 if parts.get("is_outdated") else lab.memo.progress
         return {
             "session": self.session,
@@ -110,10 +152,21 @@ class Channel:
             "updates": [update for serial, update in self._updates.items() if serial > since],
             "is_stored": not storage.is_behind,
             "progress": progress,
-            "pending": progress < 1 or storage.is_behind,
+            "pending": progress < 1 or (storage.is_behind and not self._deferred),
             "pause": min(pause_after(self.session, perf_counter() - started), 2),
             "parts": {name: value for name, (changed, value) in self._parts.items() if changed > since},
         }
+
+    def _update(self, storage: Storage, is_resting: bool) -> dict[str, Any] | None:
+        """What the browser is to store now, if anything."""
+        if self._deferred and self.lab.work == self._deferred.stand_in:
+            return self._deferred.update()
+        if self._deferred:  # The visitor has carried on, so the earlier work moves to Recent work first.
+            self._deferred, self._sets_aside = None, True
+        if not storage.is_behind or (storage.should_wait and not is_resting):
+            return None
+        sets_aside, self._sets_aside = self._sets_aside, False
+        return storage.update() | {"up_to": self._acknowledged, "set_aside": sets_aside}
 
     def _picture(self, is_resting: bool) -> dict[str, Any]:
         """A scene that cannot be drawn gives way to the last that could, so that controls and map still agree."""
@@ -143,8 +196,8 @@ class Channel:
 
 
 def _why(error: Exception) -> str:
-    """A ValueError is written for the user. Anything else is a fault of the lab's, and goes to the log."""
-    if isinstance(error, ValueError):
+    """A ValueError or NoRoom is written for the user. Anything else is a fault of the lab's, and goes to the log."""
+    if isinstance(error, ValueError | NoRoom):
         return str(error).rstrip(".") + "."
     _LOG.error("The lab failed", exc_info=error)
     return "The cause is a fault in the lab."

@@ -9,12 +9,15 @@ from typing import Any
 from msgspec import structs
 
 from knn_lab import lessons
+from knn_lab.data import room
+from knn_lab.data.room import NoRoom
 from knn_lab.scene import edits, saved
 from knn_lab.scene.history import History
 from knn_lab.scene.scene import Scene
 from knn_lab.scene.work import BLANK_LESSON, Lesson, Work
 from knn_lab.study.memo import Memo
 from knn_lab.study.study import Study
+from knn_lab.visitor import weight
 from knn_lab.visitor.controls import CONTROLS
 from knn_lab.visitor.draft import Draft
 from knn_lab.visitor.keeper import Cause, Keeper, all_pieces_of, draft_piece, key_of, pieces_of, scene_piece
@@ -74,13 +77,15 @@ class Lab:
         return Work(self.scene, self.lesson, self.step, before, self.draft.lesson, self.draft.caption)
 
     @contextmanager
-    def changing(self, cause: Cause = "edit") -> Iterator[None]:
-        """Every change passes through here. One that fails or could not be stored is undone, and any other is kept."""
+    def changing(self, cause: Cause = "edit", needs_room: bool = True) -> Iterator[None]:
+        """Every change passes through here. One that fails or is too large is undone, and any other is kept."""
         with self.lock:
-            stage, draft = self.stage.copy(), self.draft
+            stage, draft, held = self.stage.copy(), self.draft, weight.to_hold(self.work)
             try:
                 yield
                 saved.check_size(self.work)
+                if needs_room:  # Most of it is taken by the next picture.
+                    room.promise(self, weight.to_hold(self.work) - held)
             except BaseException:
                 self.stage, self.draft = stage, draft
                 raise
@@ -91,11 +96,11 @@ class Lab:
         """Bad input becomes a message."""
         try:
             yield
-        except ValueError as error:
+        except (ValueError, NoRoom) as error:
             self.message = str(error).rstrip(".") + "."
 
     def apply(self, edit: Callable[[Scene], Scene], gesture: int | None = None) -> None:
-        """Raises ValueError if the edit is refused."""
+        """Raises ValueError or NoRoom if the edit is refused."""
         with self.changing():
             self.message = ""
             self.history.do(edit(self.scene), gesture)
@@ -168,7 +173,8 @@ class Lab:
         self.go_to(Stage(self.stage.before or self.history))
 
     def go_to(self, stage: Stage) -> None:
-        with self.changing("replacement"):
+        """A way back, which is never refused for lack of memory."""
+        with self.changing("replacement", needs_room=False):
             self.stage = stage.copy()
 
     def show_recent_work(self) -> None:

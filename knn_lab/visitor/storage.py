@@ -12,6 +12,7 @@ from knn_lab.data.dataset import Bundled, Own
 from knn_lab.figures.thumbnail import thumbnail
 from knn_lab.figures.words import counted
 from knn_lab.scene import saved, sources
+from knn_lab.scene.scene import Scene
 from knn_lab.scene.work import Lesson, Work
 from knn_lab.visitor.keeper import Version, has_drawn_digit, key_of, pieces_of
 from knn_lab.visitor.lab import Lab
@@ -39,6 +40,13 @@ class Storage:
         is_edit = all(any(data.origin is earlier.origin for earlier in old) for data in new)
         return is_edit and sources.numbers_in(new) > AT_ONCE
 
+    @property
+    def unsent(self) -> list[Scene]:
+        """The scenes, on show or not, whose data the next update has to write out."""
+        forms = [self._lab.work, *(version.piece for version in self._lab.keeper.waiting)]
+        stored = saved.datasets_in(self._stored)
+        return [scene for form in forms for scene in form.scenes if scene.data not in stored]
+
     def update(self) -> dict[str, Any]:
         """All that the browser's copy lacks."""
         work, keeper = self._lab.work, self._lab.keeper
@@ -51,6 +59,22 @@ class Storage:
         update = {"tab": tab, "is_change": work != self._stored, "pieces": pieces, "data": data}
         update["taken_over"], keeper.taken_over, keeper.waiting = keeper.taken_over, [], []
         self._stored, self._held, self._is_told = work, set(tab["data"]), True
+        return update
+
+
+class Deferred:
+    """Stored work that there was no room to open. The browser keeps it as the tab's own, to offer again."""
+
+    def __init__(self, stand_in: Work, stored: str, held: list[str], up_to: int) -> None:
+        self.stand_in = stand_in  # what is on show meanwhile
+        tab = {"head": saved.head_of(stored), "data": held}
+        nothing_new = {"is_change": False, "pieces": [], "data": {}, "taken_over": [], "set_aside": False}
+        # Format 1 has no fingerprints to repeat, and is whole in Recent work already.
+        self._update = {"tab": tab, "up_to": up_to} | nothing_new if held else None
+
+    def update(self) -> dict[str, Any] | None:
+        """Once, the form that the browser has. Work that got no answer would be set aside at its third try."""
+        update, self._update = self._update, None
         return update
 
 

@@ -1,13 +1,10 @@
-"""Sharing one server: visitors take turns, and unfinished work steps back while other visitors are busy."""
+"""Sharing one server: unfinished work steps back while other visitors are busy."""
 
 import threading
 from time import monotonic
 
 RECENT = 2.5  # seconds
 MOST_PATIENT = 12
-
-# Many threads in small NumPy calls mostly wait for the interpreter lock, so a queue is quicker for all.
-TURN = threading.Semaphore(2)
 
 _lock = threading.Lock()
 _last_seen: dict[str, float] = {}

@@ -8,8 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from knn_lab.core.workers import chunks
+from knn_lab.data import pace, room
+
+from .limits import MAX_BYTES
 from .markup import CLASSES, NUMBER, REGRESSION, TEXT, TEXT_CLASSES, defuse
-from .table import read_table
+from .sheet import read_sheet
+from .table import choose_table
 
 
 def write_csv(feature_names: Sequence[str], X: ArrayLike, target_name: str, y: ArrayLike) -> str:
@@ -25,18 +30,28 @@ def write_csv(feature_names: Sequence[str], X: ArrayLike, target_name: str, y: A
         )
     features, target = _plain(features, "X"), _plain(target, "y")
     text = features.dtype.kind == "U"
-    labels = [[defuse(label) if isinstance(label, str) else label] for label in target.tolist()]
-    rows = [list(map(defuse, row)) for row in features.tolist()] if text else features.tolist()
-    body = _csv([row + label for row, label in zip(rows, labels, strict=True)])
+    # A block at a time: one call for the whole table would hold every other thread up for seconds.
+    blocks: list[str] = []
+    parts = chunks(len(target), len(names), 10_000)
+    for part in pace.through(parts, "Writing the rows"):
+        blocks.append(_lines(features[part], target[part]))
+        if len(blocks) == 1:  # It shows the size of the whole, which is held in blocks, as text and as a file.
+            room.need(3 * len(blocks[0]) * len(parts))
 
-    plain = _csv([list(map(defuse, names))]) + body
-    if _reads_back(plain, names, features, target):
+    header = _csv([list(map(defuse, names))])
+    if sum(map(len, blocks)) <= MAX_BYTES and _reads_back(plain := "".join([header, *blocks]), names, features, target):
         return plain
     # Say in the header what the proposal would get wrong: a feature called "id", or whole-number prices.
     tag = {"f": REGRESSION, "U": TEXT_CLASSES}.get(target.dtype.kind, CLASSES)
     tagged = [f"{name} [{TEXT if text else NUMBER}]" for name in names[:-1]] + [f"{names[-1]} [{tag}]"]
     # Quotation marks rule out every separator but the comma.
-    return _csv([list(map(defuse, tagged))], quoted=True) + body
+    return "".join([_csv([list(map(defuse, tagged))], quoted=True), *blocks])
+
+
+def _lines(features: NDArray[Any], target: NDArray[Any]) -> str:
+    labels = [[defuse(label) if isinstance(label, str) else label] for label in target.tolist()]
+    rows = [list(map(defuse, row)) for row in features.tolist()] if features.dtype.kind == "U" else features.tolist()
+    return _csv([row + label for row, label in zip(rows, labels, strict=True)])
 
 
 def _plain(values: NDArray[Any], name: str) -> NDArray[Any]:
@@ -46,8 +61,8 @@ def _plain(values: NDArray[Any], name: str) -> NDArray[Any]:
     if values.dtype.kind == "f" or (name == "X" and values.dtype.kind in "biu"):
         if not np.isfinite(values).all():
             raise ValueError(f"{name} holds a missing or infinite value.")
-        return values.astype(np.float64)
-    return values if values.dtype.kind in "iu" else values.astype(str)
+        return values.astype(np.float64, copy=False)
+    return values if values.dtype.kind in "iu" else values.astype(str, copy=False)
 
 
 def _csv(rows: list[list[Any]], quoted: bool = False) -> str:
@@ -58,7 +73,7 @@ def _csv(rows: list[list[Any]], quoted: bool = False) -> str:
 
 def _reads_back(text: str, names: list[str], X: NDArray[Any], y: NDArray[Any]) -> bool:
     try:
-        table = read_table(io.StringIO(text))
+        table = choose_table(read_sheet(text))
     except ValueError:
         return False
     return (

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from knn_lab.data import pace
+
 from .limits import MAX_BYTES
 from .numbers import is_number
 from .phrases import with_hint
@@ -15,6 +17,7 @@ Row = tuple[int, list[str]]  # The line number, and the cells.
 
 # The earlier wins a tie. Commas come last because they also occur inside numbers.
 SEPARATORS = "\t;| ,"
+LINE_END = re.compile(r"\r\n?|\n")
 WEB_PAGE = re.compile(r"\s*<(!doctype html|html|head|body|table|\?xml)\b", re.IGNORECASE)
 
 
@@ -52,7 +55,17 @@ def text_rows(text: str) -> tuple[Iterator[Row], str]:
         )
     sample = list(islice(filter(str.strip, text[:500_000].splitlines()), 100))
     separator = max(SEPARATORS, key=lambda candidate: _even_rows(sample, candidate))
-    return _split(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8"), separator), separator
+    return _split(_lines(text), separator), separator
+
+
+def _lines(text: str) -> Iterator[str]:
+    """With any kind of line end as "\\n". A block at a time, so that the whole text is not copied."""
+    start = 0
+    while start < len(text):
+        pace.report("Reading the rows", start / len(text))
+        end = found.end() if (found := LINE_END.search(text, start + 100_000)) else len(text)
+        yield from io.StringIO(text[start:end], newline=None)
+        start = end
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:

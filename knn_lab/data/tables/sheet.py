@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from knn_lab.data import pace, room
+
 from .columns import Column, Heading
 from .declared import is_arff, orange_header, orange_rows, read_arff
 from .layout import find_header, usual_width
@@ -40,11 +42,17 @@ class Sheet:
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    def understood(self) -> Iterator[Column]:
+        """The columns, each once its cells have been read as numbers or as text. That is the slow part."""
+        for column in pace.through(self.columns, "Reading the values"):
+            column.distinct  # noqa: B018  It is kept, with all that it takes to find it.
+            yield column
+
     def preview(self, rows: int) -> "pd.DataFrame":
         """The first rows, with each value written as it was read."""
         import pandas as pd
 
-        return pd.DataFrame({column.name: column.as_read(max(rows, 0)) for column in self.columns})
+        return pd.DataFrame({column.name: column.as_read(max(rows, 0)) for column in self.understood()})
 
 
 def read_sheet(
@@ -65,6 +73,7 @@ def read_sheet(
     if header is not None and not isinstance(header, bool):
         raise ValueError(f"header must be True or False, not {header!r}.")
 
+    room.need(4 * len(content))  # As text, on its way through the reader, and in columns.
     if isinstance(content, str):
         return _text_sheet(content, header, decimal, [])
     if content.startswith((ZIP_START, XLS_START)):
@@ -150,7 +159,7 @@ def _pack(rows: Iterator[Row], width: int, spaced: bool = False) -> tuple[list[s
     if width > MAX_FILE_COLUMNS:
         raise ValueError(TOO_WIDE)
     lines: list[int] = []
-    blocks = []
+    blocks: list[list[str]] = [[] for _ in range(width)]  # for each column
     # A block at a time, so that the whole table never exists as separate strings.
     while block := list(islice(rows, 50_000 // width)):
         flat: list[str] = []
@@ -170,10 +179,12 @@ def _pack(rows: Iterator[Row], width: int, spaced: bool = False) -> tuple[list[s
             raise ValueError(f"The table has more than the limit of {MAX_ROWS:,} rows.")
         if len(lines) * width > MAX_BYTES:
             raise ValueError(f"With its short rows filled in, the table passes {MAX_BYTES // 2**20} MB.")
-        blocks.append(["\0".join(flat[place::width]) for place in range(width)])
+        for place, parts in enumerate(blocks):
+            parts.append("\0".join(flat[place::width]))
     if not lines:
         raise ValueError(NO_ROWS)
-    return ["\0".join(parts) for parts in zip(*blocks, strict=True)], lines
+    room.need(10 * len(lines) * width)  # for the values
+    return ["\0".join(blocks.pop(0)) for _ in pace.through(range(width), "Gathering the columns")], lines
 
 
 def _sheet(
@@ -186,7 +197,8 @@ def _sheet(
 ) -> Sheet:
     """Give each column a name of its own, its unit and its decimal mark."""
     units = list(map(shared_unit, packed))
-    evidence = [(None, None) if decimal else decimal_evidence(cells) for cells in map(without_unit, packed, units)]
+    plain = map(without_unit, pace.through(packed, "Looking for decimal marks"), units)
+    evidence = [(None, None) if decimal else decimal_evidence(cells) for cells in plain]
     marks = {mark for mark, _ in evidence if mark}
     shared = decimal or (marks.pop() if len(marks) == 1 else None)
     line_numbers = np.array(lines)

@@ -9,6 +9,9 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from knn_lab.core.workers import chunks
+from knn_lab.data import pace, room
+
 from .columns import Column
 from .limits import MAX_BYTES, MAX_CLASSES, MAX_COLUMNS, MAX_VALUES
 from .phrases import counted, listed, quoted
@@ -97,7 +100,8 @@ def choose_table(
             notes.append(f"Read {quoted(column.name)} as numbers, without the unit {quoted(column.unit)}.")
         elif column.kind == "bits" and column is not goal:
             notes.append(f"Read {quoted(column.name)} as bit strings, with one feature for each position.")
-    distinct = {(hash(row.tobytes()), value) for row, value in zip(matrix, values.tolist(), strict=True)}
+    pairs = zip(pace.through(matrix, "Looking for duplicates"), values.tolist(), strict=True)
+    distinct = {(hash(row.tobytes()), value) for row, value in pairs}
     if copies := len(y) - len(distinct):
         notes.append(
             f"Found {counted(copies, 'duplicate row')}. A row's copy is its nearest neighbour, "
@@ -113,7 +117,7 @@ def _select(
     sheet: Sheet, target: str | None, features: Iterable[str] | None
 ) -> tuple[Column, bool, list[Column], list[str]]:
     """The target, whether it is a guess, the features, and notes on the columns left out."""
-    exact = {column.name: column for column in sheet.columns}
+    exact = {column.name: column for column in sheet.understood()}
     folded = {name.casefold(): column for name, column in exact.items()}
 
     def find(name: object) -> Column:
@@ -158,10 +162,10 @@ def _features(
     blocks: list[NDArray[Any]] = []
     vocabulary = ["0", "1"]
     rows = int(keep.sum())
-    for column in chosen:
+    for column in pace.through(chosen, "Making the features"):
         if column.kind == "number":
             names.append(column.name)
-            blocks.append(column.checked_numbers()[keep])
+            blocks.append(column.checked_numbers()[keep if rows < len(keep) else slice(None)])
             continue
         used, codes = np.unique(column.categories.codes[keep], return_inverse=True)
         values = [column.categories.values[code] for code in used]
@@ -184,8 +188,12 @@ def _features(
             blocks.append(codes + len(vocabulary))
             vocabulary += values
     _check_size(rows, len(names))
-    # Stacking rows and transposing once is much quicker than filling columns.
-    return names, np.ascontiguousarray(np.vstack([block.T for block in blocks]).T, np.float64), vocabulary
+    room.need(8 * rows * len(names))
+    matrix = np.empty((rows, len(names)))
+    # Stacking rows and transposing them is much quicker than filling columns. All at once would take two more copies.
+    for part in pace.through(chunks(rows, len(names), 500_000), "Putting the features together"):
+        matrix[part] = np.vstack([block[part].T for block in blocks]).T
+    return names, matrix, vocabulary
 
 
 def _check_size(rows: int, features: int) -> None:
@@ -198,5 +206,7 @@ def _check_size(rows: int, features: int) -> None:
 
 def _texts(values: list[str], places: NDArray[np.float64]) -> NDArray[Any]:
     # A str array gives every cell the room of the longest, so one long value could exhaust memory.
-    roomy = places.size * max(map(len, values)) > MAX_VALUES
+    letters = places.size * max(map(len, values))
+    roomy = letters > MAX_VALUES
+    room.need(8 * places.size + (8 * places.size if roomy else 4 * letters))
     return np.array(values, object if roomy else str)[places.astype(np.intp)]

@@ -6,6 +6,8 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
+from knn_lab.data import pace, room
+
 from .limits import MAX_BYTES, MAX_FILE_COLUMNS, MAX_ROWS, MAX_WORKSHEET_CELLS
 from .phrases import listed, quoted
 from .rows import Row, cell_text
@@ -34,12 +36,13 @@ def workbook_rows(content: bytes, worksheet: str | None) -> tuple[Iterator[Row],
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         last_row, last_column = sheet.end or (0, 0)
         _check_reach(last_row + 1, last_column + 1)
+        room.need(40 * (last_row + 1) * (last_column + 1))
         values = sheet.to_python(skip_empty_area=False)
     except PasswordError as error:
         raise ValueError("This workbook has a password. Save it without one.") from error
     except CalamineError as error:
         raise ValueError(DAMAGED) from error
-    rows = ((line, list(map(cell_text, row))) for line, row in enumerate(values, 1))
+    rows = ((line, list(map(cell_text, row))) for line, row in enumerate(pace.through(values, "Reading the rows"), 1))
     notes = [f"Read {quoted(sheet.name)}, the largest worksheet."] if len(names) > 1 and not worksheet else []
     return (row for row in rows if any(map(str.strip, row[1]))), notes
 
@@ -50,13 +53,17 @@ def _check_archive(content: bytes) -> None:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             size = sum(member.file_size for member in archive.infolist())
             names = archive.namelist() if size <= MAX_BYTES else []
+            room.need(6 * size if names else 0)  # Each cell's address is listed.
             reaches = [(_ods_reach if name == "content.xml" else _xlsx_reach)(archive.read(name)) for name in names]
+    except room.NoRoom:
+        raise
     except Exception as error:  # Each compression method has exceptions of its own.
         raise ValueError(DAMAGED) from error
     if size > MAX_BYTES:
         raise ValueError(f"This workbook unpacks to more than the limit of {MAX_BYTES // 2**20} MB.")
     for height, width in reaches:
         _check_reach(height, width)
+        room.need(32 * height * width)
 
 
 def _xlsx_reach(part: bytes) -> tuple[int, int]:

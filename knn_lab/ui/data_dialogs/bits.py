@@ -5,6 +5,7 @@ import streamlit as st
 from knn_lab.data.dataset import BITS, Dataset, Own, from_bit_strings
 from knn_lab.scene import edits
 from knn_lab.scene.scene import Scene
+from knn_lab.ui import tasks
 from knn_lab.ui.widgets import confirm
 from knn_lab.visitor.lab import Lab
 
@@ -18,15 +19,14 @@ def bit_strings(lab: Lab) -> None:
         st.session_state.unused_bits = st.session_state.bits
 
     def use(scene: Scene) -> Scene:
-        loaded = edits.load(scene, from_bit_strings(text))
-        st.session_state.pop("unused_bits", None)
-        return loaded
+        with tasks.working():
+            return edits.load(scene, from_bit_strings(text))
 
     typed = st.session_state.get("unused_bits") or _as_typed(lab.scene.data) or SAMPLE
     with st.container(key="typed-bits"):  # See streamlit.js.
         label = "One string and its label on each line"
         text = st.text_area(label, typed, height=240, max_chars=1_000_000, key="bits", on_change=keep)
-    confirm(lab, "Use these strings", use)
+    confirm(lab, "Use these strings", use, then=lambda: st.session_state.pop("unused_bits", None))
 
 
 def _as_typed(data: Dataset) -> str:

@@ -1,22 +1,30 @@
 """The dialog that edits the points in a table."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import numpy as np
 import streamlit as st
 
 from knn_lab.core.arrays import Array
+from knn_lab.data import pace, room
 from knn_lab.data.dataset import Dataset
+from knn_lab.data.room import NoRoom
 from knn_lab.data.tables.numbers import decimal_evidence, parse_typed
 from knn_lab.data.tables.phrases import quoted
 from knn_lab.scene import edits
 from knn_lab.scene.scene import Scene
-from knn_lab.ui.widgets import confirm
+from knn_lab.ui import tasks
+from knn_lab.ui.widgets import confirm, problem
+from knn_lab.visitor import weight
 from knn_lab.visitor.lab import Lab
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 MAX_CELLS = 200_000  # Shown at once. Each goes to the browser as text.
+CELL_BYTES = 200
 
 
 def points(lab: Lab) -> None:
@@ -26,22 +34,17 @@ def points(lab: Lab) -> None:
 
 @st.dialog("Edit the points", width="medium")
 def _dialog(lab: Lab, opening: str) -> None:
-    import pandas as pd
-
     data = lab.scene.data
     shown = _choose_rows(data, opening)
-    values = np.column_stack([data.X[shown], data.y[shown]])
-    cells, looks = {"Row": data.rows[shown]}, {}
-    for place, (name, words) in enumerate(_columns(data)):
-        if words:
-            cells[str(place)] = np.array(words, dtype=object)[values[:, place].astype(int)]
-            looks[str(place)] = st.column_config.SelectboxColumn(name, options=words, default=words[0])
-        else:  # As text, because a number column would turn a pasted 1,5 into 15.
-            cells[str(place)] = np.array([repr(value).removesuffix(".0") for value in values[:, place].tolist()], str)
-            looks[str(place)] = st.column_config.TextColumn(name, alignment="right")
+    try:
+        with tasks.working(is_heavy=weight.is_large(lab.scene)):
+            cells, looks = _cells(data, shown)
+    except NoRoom as error:
+        problem(error)
+        return
     key = f"points {opening} {shown.start}"
     st.data_editor(
-        pd.DataFrame(cells),
+        cells,
         column_config=looks,
         num_rows="dynamic",
         hide_index=True,
@@ -52,12 +55,33 @@ def _dialog(lab: Lab, opening: str) -> None:
     st.caption("To delete a point, tick the box at the left of its row and press Delete.")
 
     def apply(scene: Scene) -> Scene:
-        X, y, sources = with_changes(data, st.session_state[key], shown.start)
-        if np.array_equal(X, data.X) and np.array_equal(y, data.y):
-            return scene
-        return edits.with_points(scene, X, y, sources)
+        changes = st.session_state[key]
+        with tasks.working(is_heavy=weight.is_large(scene)):
+            X, y, sources = with_changes(data, changes, shown.start)
+            if np.array_equal(X, data.X) and np.array_equal(y, data.y):
+                return scene
+            return edits.with_points(scene, X, y, sources)
 
     confirm(lab, "Apply", apply)
+
+
+def _cells(data: Dataset, shown: slice) -> tuple["pd.DataFrame", dict[str, Any]]:
+    """The table, and how each of its columns looks."""
+    import pandas as pd
+
+    values = np.column_stack([data.X[shown], data.y[shown]])
+    room.need(values.size * CELL_BYTES)
+    cells: dict[str, Any] = {"Row": data.rows[shown]}
+    looks = {}
+    for place, (name, words) in enumerate(pace.through(_columns(data), "Laying out the table")):
+        if words:
+            texts = [words[int(value)] for value in values[:, place].tolist()]
+            looks[str(place)] = st.column_config.SelectboxColumn(name, options=words, default=words[0])
+        else:  # As text, because a number column would turn a pasted 1,5 into 15.
+            texts = [repr(value).removesuffix(".0") for value in values[:, place].tolist()]
+            looks[str(place)] = st.column_config.TextColumn(name, alignment="right")
+        cells[str(place)] = pd.array(texts, dtype="str")
+    return pd.DataFrame(cells), looks
 
 
 def _columns(data: Dataset) -> list[tuple[str, tuple[str, ...]]]:
@@ -93,7 +117,9 @@ def with_changes(data: Dataset, changes: Mapping[str, Any], start: int) -> tuple
     for row, cells in enumerate(added, count):
         typed[row] = {str(place): cells.get(str(place)) for place in range(len(columns))}
 
-    values = np.vstack([np.column_stack([data.X, data.y]), np.zeros((len(added), len(columns)))])
+    room.need(2 * data.nbytes)
+    values = np.zeros((count + len(added), len(columns)))
+    values[:count, :-1], values[:count, -1] = data.X, data.y
     for place, (name, words) in enumerate(columns):
         texts = {row: cells[str(place)] or "" for row, cells in typed.items() if str(place) in cells}
         mark, _ = decimal_evidence("\0".join(texts.values()))

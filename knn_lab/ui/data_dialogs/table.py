@@ -6,10 +6,12 @@ import streamlit as st
 
 from knn_lab.data import tables
 from knn_lab.data.dataset import from_table
+from knn_lab.data.room import NoRoom
 from knn_lab.data.tables import Sheet, Table
 from knn_lab.figures.words import counted
 from knn_lab.scene import edits
 from knn_lab.scene.scene import Scene
+from knn_lab.ui import tasks
 from knn_lab.ui.widgets import confirm, problem
 from knn_lab.visitor.lab import Lab
 
@@ -25,14 +27,23 @@ OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 
 def _forget_sheet() -> None:
     st.session_state.pop("sheet", None)
+    st.session_state.pop("tables", None)
 
 
-@st.dialog("Your own table", width="large", on_dismiss=_forget_sheet)
+def _close() -> None:
+    _forget_sheet()
+    if file_id := st.session_state.pop("table_file", None):
+        tasks.release(file_id)
+
+
+@st.dialog("Your own table", width="large", on_dismiss=_close)
 def own_table(lab: Lab) -> None:
     left, right = st.columns(2)
-    file = left.file_uploader("A CSV, text, Excel, ods, ARFF or Orange file", max_upload_size=tables.MAX_BYTES // 10**6)
+    with left:
+        file = tasks.uploader("A CSV, text, Excel, ods, ARFF or Orange file", tables.MAX_BYTES)
     pasted = right.text_area("Or paste rows", height=100, disabled=bool(file))
     if file:
+        st.session_state.table_file = file.file_id
         right.caption("The file is in use. Remove it to use pasted rows.")
     elif not pasted.strip():
         right.button("Preview")  # Leaving the box is what sends its text.
@@ -41,13 +52,21 @@ def own_table(lab: Lab) -> None:
     options = _reading_options()
     key = str(hash((file.file_id if file else pasted, *options.values())))
     try:
-        if st.session_state.get("sheet", (None,))[0] != key:
-            _forget_sheet()
-            st.session_state.sheet = key, tables.read_sheet(file.getvalue() if file else pasted, **options)
-        _, sheet = st.session_state.sheet
+        with st.container():
+            if st.session_state.get("sheet", (None,))[0] != key:
+                _forget_sheet()
+                with tasks.working():
+                    sheet = tables.read_sheet(file.getvalue() if file else pasted, **options)
+                    preview = sheet.preview(3)
+                st.session_state.sheet = key, sheet, preview
+        _, sheet, preview = st.session_state.sheet
         st.caption("The first rows, as they were read")
-        st.dataframe(sheet.preview(3), hide_index=True)
+        st.dataframe(preview, hide_index=True)
         table = _choose(sheet, key)
+    except NoRoom as error:
+        problem(error)
+        st.button("Try again")
+        return
     except ValueError as error:
         problem(error)
         st.caption("The header, decimal mark, encoding and worksheet can be set under Reading options, above.")
@@ -57,11 +76,10 @@ def own_table(lab: Lab) -> None:
         return
 
     def use(scene: Scene) -> Scene:
-        loaded = edits.load(scene, from_table(table, file.name if file else "Pasted table"))
-        _forget_sheet()
-        return loaded
+        with tasks.working():
+            return edits.load(scene, from_table(table, file.name if file else "Pasted table"))
 
-    confirm(lab, "Use this table", use)
+    confirm(lab, "Use this table", use, then=_close)
     size = f"{counted(len(table.y), 'row')}, {counted(len(table.feature_names), 'feature')}."
     st.text("\n".join([size, *table.notes]))
 
@@ -81,7 +99,7 @@ def _choose(sheet: Sheet, key: str) -> Table | None:
 
     def proposal(target: str | None) -> Table | None:
         try:
-            return tables.choose_table(sheet, target=target)
+            return _table(sheet, target)
         except ValueError:  # Other choices may do. If not, the last call reports it.
             return None
 
@@ -100,4 +118,17 @@ def _choose(sheet: Sheet, key: str) -> Table | None:
     features = st.multiselect("From", others, proposed.columns if proposed else [], key=f"features {key} {target}")
     if proposed and (task, features) == (proposed.task, proposed.columns):
         return proposed
-    return tables.choose_table(sheet, target=target, task=task, features=features if features or proposed else None)
+    return _table(sheet, target, task, tuple(features) if features or proposed else None)
+
+
+def _table(sheet: Sheet, target: str | None, task: str | None = None, features: tuple[str, ...] | None = None) -> Table:
+    """Each run of the dialog asks for up to three tables, so the last three are kept."""
+    kept, choice = st.session_state.setdefault("tables", {}), (target, task, features)
+    with st.container():
+        if choice not in kept:
+            for oldest in list(kept)[:-2]:
+                del kept[oldest]
+            with tasks.working():
+                kept[choice] = tables.choose_table(sheet, target=target, task=task, features=features)
+    kept[choice] = kept.pop(choice)
+    return kept[choice]

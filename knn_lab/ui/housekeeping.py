@@ -1,0 +1,54 @@
+"""What the server does by itself: it keeps the budget, and clears up after visitors."""
+
+import asyncio
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib import import_module
+
+import streamlit as st
+from streamlit import runtime
+
+from knn_lab.data import pace
+from knn_lab.ui import lanes, memory, terminal, visits
+
+EVERY = 3.0  # seconds
+GROWTH = 100_000_000  # bytes that the server may gain before it looks for memory to give back
+CROWD = 5  # visitors
+# Loading these stalls every visitor for a second, so that is done as a crowd forms, and not at its first upload.
+SLOW_TO_LOAD = ("pandas", "pyarrow", "chardet", "knn_lab.study.replay")
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    memory.enforce()
+    gc.freeze()  # A collection holds everyone up, and need not look through the libraries' own objects.
+    chores = asyncio.create_task(_keep_house())
+    async with terminal.welcome(app):
+        yield
+    chores.cancel()
+
+
+async def _keep_house() -> None:
+    present, lowest = 0, memory.used()
+    while True:
+        await asyncio.sleep(EVERY)
+        before, present = present, _sessions() + visits.count()
+        lowest = min(lowest, memory.used())
+        if present < before or memory.used() > lowest + GROWTH:
+            await lanes.heavy(memory.give_back)
+            lowest = memory.used()
+        if visits.count() >= CROWD:
+            await lanes.heavy(_load_libraries)
+
+
+def _sessions() -> int:
+    """Streamlit drops a session that has expired only when it is asked about them, as here."""
+    return runtime.get_instance()._session_mgr.num_sessions()
+
+
+@cache
+def _load_libraries() -> None:
+    for name in pace.through(SLOW_TO_LOAD, "Loading"):
+        import_module(name)
