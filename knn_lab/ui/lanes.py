@@ -14,9 +14,11 @@ from knn_lab.data import pace
 
 T = TypeVar("T")
 
+GIVE_WAY = 8  # A second of heavy work lets light work go first for up to this many, so neither stands still.
 # In seconds.
-TURN = 0.02  # after which a long task lets others go first
-GIVE_WAY = 0.5  # the longest that a heavy turn waits for the light queue to empty
+MOST_CREDIT = 1.0
+GLANCE = 0.002  # between a long task's looks at the light queue
+TURN = 0.5  # after which it goes to the back of the heavy line
 
 # A frame lets go of the interpreter lock in hundreds of NumPy calls. Beside a busy thread, it would wait 5 ms for each.
 sys.setswitchinterval(0.0002)
@@ -32,8 +34,15 @@ async def light(work: Callable[[], T]) -> T:
     future = _LIGHT.submit(work)
     with _changed:
         _light_jobs.add(future)
-    future.add_done_callback(lambda _: _leave(_light_jobs, future))
+    future.add_done_callback(lambda _: _end_light(future))
     return await asyncio.wrap_future(future)
+
+
+def _end_light(job: object) -> None:
+    with _changed:
+        _light_jobs.remove(job)
+        if not _light_jobs:
+            _changed.notify_all()
 
 
 async def heavy(work: Callable[[], T]) -> T:
@@ -46,41 +55,63 @@ async def heavy(work: Callable[[], T]) -> T:
 
 @contextmanager
 def turns(show: pace.Listener = lambda stage, share: None) -> Iterator[None]:
-    """Runs a long task in the caller's thread. At each of its reports, it may go to the back of the heavy line.
+    """Runs a long task in the caller's thread. It can pause at each of its reports: see `data/pace.py`.
 
     The task must not wait for a lab's lock, whose holder may be in that line.
     """
-    ticket, started = object(), 0.0
-
-    def wait(stage: str, share: float) -> None:
-        nonlocal started
-        show(stage, share)
-        _wait_in_line(ticket)
-        started = monotonic()
-
-    def on_report(stage: str, share: float) -> None:
-        if monotonic() - started >= TURN:
-            _leave(_heavy_line, ticket)
-            wait(stage, share)
-
+    turn = _Turn(show)
     try:
-        wait("Waiting for the server", 0)
-        with pace.listening(on_report):
+        turn.take()
+        with pace.listening(turn.on_report):
             yield
     finally:
-        _leave(_heavy_line, ticket)
+        turn.end()
 
 
-def _wait_in_line(ticket: object) -> None:
-    with _changed:
-        _heavy_line.append(ticket)
-        _changed.wait_for(lambda: _heavy_line[0] is ticket)
-        _changed.wait_for(lambda: not _light_jobs, GIVE_WAY)
+class _Turn:
+    credit = MOST_CREDIT  # seconds for which light work may still go first. Only the turn's holder touches it.
 
+    def __init__(self, show: pace.Listener) -> None:
+        self._show = show
+        self._taken = self._resumed = monotonic()
 
-def _leave(queue: set[object] | deque[object], member: object) -> None:
-    with _changed:
-        if member in queue:
-            queue.remove(member)
-        if queue is _heavy_line or not queue:
+    def take(self) -> None:
+        with _changed:
+            _heavy_line.append(self)
+        while not self._is_first():
+            self._show("Waiting for other visitors", 0)
+        self._give_way()
+        self._taken = monotonic()
+
+    def _is_first(self) -> bool:
+        with _changed:
+            return _changed.wait_for(lambda: _heavy_line[0] is self, timeout=2)
+
+    def on_report(self, stage: str, share: float) -> None:
+        if monotonic() - self._resumed < GLANCE:
+            return
+        self._show(stage, share)
+        if monotonic() - self._taken >= TURN:
+            self.end()
+            self.take()
+        else:
+            self._earn()
+            self._give_way()
+
+    def _earn(self) -> None:
+        _Turn.credit = min(_Turn.credit + GIVE_WAY * (monotonic() - self._resumed), MOST_CREDIT)
+
+    def _give_way(self) -> None:
+        started = monotonic()
+        with _changed:
+            _changed.wait_for(lambda: not _light_jobs, _Turn.credit)
+        self._resumed = monotonic()
+        _Turn.credit -= self._resumed - started
+
+    def end(self) -> None:
+        with _changed:
+            if _heavy_line and _heavy_line[0] is self:
+                self._earn()
+            if self in _heavy_line:
+                _heavy_line.remove(self)
             _changed.notify_all()
