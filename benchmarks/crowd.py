@@ -9,6 +9,7 @@ import secrets
 import tempfile
 from collections.abc import AsyncIterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -28,7 +29,7 @@ VISITORS = int(os.environ.get("KNN_LAB_VISITORS", 200))
 EVERY = 2.0  # seconds between one visitor's edits
 REST = 0.14  # as in web/link.js
 ALONE = 20  # seconds for which the crowd is timed by itself
-AFTERWARDS = 45  # seconds from the last visitor's leaving to the reading of memory
+AFTERWARDS = 60  # seconds from the last visitor's leaving to the reading of memory
 PATIENCE = 300_000  # milliseconds for each step in the browser
 
 
@@ -39,14 +40,28 @@ class Visitor:
         self.socket = await connect(f"ws://127.0.0.1:{server.port}/{FOLDER}/channel", max_size=None, proxy=None)
         await self.socket.send(secrets.token_hex(16))
         self.count, self.frame = 0, json.loads(await self.socket.recv()) | {"serial": 0}
+        self.has_frame, self.reading = asyncio.Event(), asyncio.create_task(self._read())
         await self.do({"type": "resize"}, stored=saved.write(saved.Work(generated("spirals", **recipe))))
         return self
+
+    async def _read(self) -> None:
+        """A frame can also come unasked."""
+        async for message in self.socket:
+            self.frame = json.loads(message)
+            self.has_frame.set()
+
+    async def _next_frame(self, seconds: float) -> bool:
+        self.has_frame.clear()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.has_frame.wait(), seconds)
+        return self.has_frame.is_set()
 
     async def do(self, gesture: dict[str, Any], **more: str) -> None:
         self.count += 1
         batch = {"session": self.frame["session"], "seen": self.frame["serial"], "gestures": [(self.count, gesture)]}
         await self.socket.send(json.dumps(batch | {"screen": {"width": 614, "height": 610}} | more))
-        self.frame = json.loads(await asyncio.wait_for(self.socket.recv(), 120))
+        while self.frame.get("acknowledged") != self.count:
+            assert await self._next_frame(120), "The server did not answer."
         assert not self.frame["parts"].get("html:message"), self.frame["parts"]["html:message"]
 
     async def edit_until(self, stop: asyncio.Event) -> list[tuple[float, bool]]:
@@ -59,9 +74,10 @@ class Visitor:
             await self.do({"type": "move", "at": at, "to": to, "reach": [9, 9], "stroke": self.count})
             results.append((perf_counter() - due, not self.frame["pending"]))
             due = max(due + EVERY, perf_counter())
-            while self.frame["pending"] and perf_counter() + (pause := max(self.frame["pause"], REST)) < due:
-                await asyncio.sleep(pause)
-                await self.do({"type": "rest"})
+            while self.frame["pending"] and (left := due - perf_counter()) > 0:
+                pause = max(self.frame["pause"], REST)
+                if not await self._next_frame(min(pause, left)) and pause < left:
+                    await self.do({"type": "rest"})
         return results
 
     async def work_until(self, stop: asyncio.Event) -> None:

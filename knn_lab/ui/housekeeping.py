@@ -6,18 +6,21 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib import import_module
+from itertools import count
 
 import streamlit as st
 from streamlit import runtime
 
 from knn_lab.data import pace
+from knn_lab.data.tables.rows import decode
 from knn_lab.ui import lanes, memory, terminal, visits
 
 EVERY = 3.0  # seconds
+COLLECT_EVERY = 3  # rounds, at most: a collection holds everyone up for a tenth of a second
 GROWTH = 100_000_000  # bytes that the server may gain before it looks for memory to give back
 CROWD = 5  # visitors
 # Loading these stalls every visitor for a second, so that is done as a crowd forms, and not at its first upload.
-SLOW_TO_LOAD = ("pandas", "pyarrow", "chardet", "knn_lab.study.replay")
+SLOW_TO_LOAD = ("pandas", "pyarrow", "knn_lab.study.replay")
 
 
 @asynccontextmanager
@@ -31,15 +34,19 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 
 async def _keep_house() -> None:
-    present, lowest = 0, memory.used()
-    while True:
+    present, has_anyone_left, lowest = 0, False, memory.used()
+    for round_ in count():
         await asyncio.sleep(EVERY)
         before, present = present, _sessions() + visits.count()
+        has_anyone_left |= present < before
         lowest = min(lowest, memory.used())
-        if present < before or memory.used() > lowest + GROWTH:
+        if has_anyone_left and round_ % COLLECT_EVERY == 0:
+            has_anyone_left = False
             await lanes.heavy(memory.give_back)
+        elif memory.used() > lowest + GROWTH:
+            await lanes.heavy(memory.trim)
             lowest = memory.used()
-        if visits.count() >= CROWD:
+        if visits.count() >= CROWD and not _load_libraries.cache_info().currsize:
             await lanes.heavy(_load_libraries)
 
 
@@ -52,3 +59,4 @@ def _sessions() -> int:
 def _load_libraries() -> None:
     for name in pace.through(SLOW_TO_LOAD, "Loading"):
         import_module(name)
+    decode(b"a,b", None)  # The guesser of encodings loads its tables at its first use.

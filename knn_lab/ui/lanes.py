@@ -45,6 +45,11 @@ def _end_light(job: object) -> None:
             _changed.notify_all()
 
 
+def is_quiet() -> bool:
+    """For a light job to ask: whether nobody else wants the server."""
+    return len(_light_jobs) <= 1 and not _heavy_line
+
+
 async def heavy(work: Callable[[], T]) -> T:
     def in_turn() -> T:
         with turns():

@@ -71,6 +71,7 @@ async def _converse(socket: WebSocket) -> None:
                 async for message in socket.iter_text():
                     await conversation.answer(message)
             finally:
+                conversation.close()
                 if visit.redraw is redraw:
                     visit.redraw = None
         # Not a batch, nested too deeply to read, or (Starlette's KeyError) not text.

@@ -31,6 +31,7 @@ from knn_lab.visitor.turns import pause_after
 
 _LOG = logging.getLogger(__name__)
 
+LONGEST_PAUSE = 2  # seconds
 DEFERRED = (
     "The server is too short of memory to open your last work just now. It is safe in this browser: "
     "reload in a few minutes, or carry on and find it later in Recent work."
@@ -122,17 +123,25 @@ class Channel:
         except Exception as error:
             self.lab.message = _why(error)
 
-    def frame(self, since: int) -> dict[str, Any] | None:
+    def frame(self, since: int, may_work: bool = True) -> dict[str, Any] | None:
         """All that has changed after the frame numbered `since`, or None before the first batch."""
         with self.lab.lock:
-            return self._frame(since, self._storage) if self._storage else None
+            return self._frame(since, self._storage, may_work) if self._storage else None
 
-    def _frame(self, since: int, storage: Storage) -> dict[str, Any]:
+    def work(self) -> None:
+        """A slice of unfinished work, for a host that has put it off with `may_work`."""
+        with self.lab.lock:
+            try:
+                self.lab.memo.work()
+            except Exception:
+                self._give_up_scene()
+
+    def _frame(self, since: int, storage: Storage, may_work: bool) -> dict[str, Any]:
         lab, is_resting, self._is_resting = self.lab, self._is_resting, False
         started = perf_counter()
         self._serial += 1
         dismiss = button("Dismiss", {"type": "press", "button": "dismiss"})
-        parts = self._picture(is_resting) | {
+        parts = self._picture(is_resting and may_work) | {
             "html:message": join([tag("span", lab.message), dismiss]) if lab.message else "",
             "history": {"undo": bool(lab.history.past), "redo": bool(lab.history.future)},
             "recent_work_requests": lab.recent_work_requests,
@@ -153,7 +162,7 @@ class Channel:
             "is_stored": not storage.is_behind,
             "progress": progress,
             "pending": progress < 1 or (storage.is_behind and not self._deferred),
-            "pause": min(pause_after(self.session, perf_counter() - started), 2),
+            "pause": min(pause_after(self.session, perf_counter() - started), LONGEST_PAUSE),
             "parts": {name: value for name, (changed, value) in self._parts.items() if changed > since},
         }
 
@@ -169,7 +178,6 @@ class Channel:
         return storage.update() | {"up_to": self._acknowledged, "set_aside": sets_aside}
 
     def _picture(self, is_resting: bool) -> dict[str, Any]:
-        """A scene that cannot be drawn gives way to the last that could, so that controls and map still agree."""
         lab = self.lab
         while True:
             try:
@@ -183,16 +191,22 @@ class Channel:
             except Unready:
                 return {name: part for name, (_, part) in self._parts.items()} | {"is_outdated": True}
             except Exception:
-                self._drawn = [stage for stage in self._drawn if stage.history.scene != lab.scene]
-                if not self._drawn and lab.scene == Stage().history.scene:
-                    raise
-                _LOG.exception("Could not draw the scene")
-                lab.memo, is_resting = Memo(), False
-                lab.go_to(self._drawn[-1] if self._drawn else Stage())
-                lab.message = "That could not be drawn, so the lab has gone back. What you made is in Recent work."
+                self._give_up_scene()
+                is_resting = False
         earlier = [stage for stage in self._drawn if stage.history.scene != lab.scene]
         self._drawn = [*earlier[-1:], lab.stage.copy()]
         return parts
+
+    def _give_up_scene(self) -> None:
+        """A scene that cannot be drawn gives way to the last that could, so that controls and map still agree."""
+        lab = self.lab
+        self._drawn = [stage for stage in self._drawn if stage.history.scene != lab.scene]
+        if not self._drawn and lab.scene == Stage().history.scene:
+            raise  # the error that is being handled
+        _LOG.exception("Could not draw the scene")
+        lab.memo = Memo()
+        lab.go_to(self._drawn[-1] if self._drawn else Stage())
+        lab.message = "That could not be drawn, so the lab has gone back. What you made is in Recent work."
 
 
 def _why(error: Exception) -> str:
