@@ -138,6 +138,7 @@ http {{
   server {{
     listen 127.0.0.1:{port};
     location /course/knn/ {{
+      client_max_body_size 340m;
       proxy_pass {upstream};
       proxy_http_version 1.1;
       proxy_set_header Host $http_host;

@@ -9,11 +9,10 @@ from importlib import import_module
 from itertools import count
 
 import streamlit as st
-from streamlit import runtime
 
 from knn_lab.data import pace
 from knn_lab.data.tables.rows import decode
-from knn_lab.ui import lanes, memory, terminal, visits
+from knn_lab.ui import lanes, memory, sessions, terminal, visits
 
 EVERY = 3.0  # seconds
 COLLECT_EVERY = 3  # rounds, at most: a collection holds everyone up for a tenth of a second
@@ -37,8 +36,9 @@ async def _keep_house() -> None:
     present, has_anyone_left, lowest = 0, False, memory.used()
     for round_ in count():
         await asyncio.sleep(EVERY)
-        before, present = present, _sessions() + visits.count()
-        has_anyone_left |= present < before
+        expired = sessions.release_expired()
+        before, present = present, visits.count()
+        has_anyone_left |= expired > 0 or present < before
         lowest = min(lowest, memory.used())
         if has_anyone_left and round_ % COLLECT_EVERY == 0:
             has_anyone_left = False
@@ -48,11 +48,6 @@ async def _keep_house() -> None:
             lowest = memory.used()
         if visits.count() >= CROWD and not _load_libraries.cache_info().currsize:
             await lanes.heavy(_load_libraries)
-
-
-def _sessions() -> int:
-    """Streamlit drops a session that has expired only when it is asked about them, as here."""
-    return runtime.get_instance()._session_mgr.num_sessions()
 
 
 @cache

@@ -9,7 +9,7 @@ from knn_lab.scene.scene import Scene
 from knn_lab.scene.work import Work
 from knn_lab.study import takeaway
 from knn_lab.study.study import Study
-from knn_lab.ui import tasks
+from knn_lab.ui import sessions, tasks
 from knn_lab.ui.copy_box import copy_box
 from knn_lab.ui.invitation import public_address
 from knn_lab.ui.tasks import Export
@@ -29,12 +29,13 @@ def share(lab: Lab) -> None:
     scene, work = lab.scene, Work(lab.scene, lab.lesson, lab.step)
     _link(work)
     with lab.lock:
-        is_empty, is_unfinished = not len(view_of(lab.study).study.voters), lab.memo.progress < 1
+        shown = view_of(lab.study).study
+        is_empty, is_condensed = not len(shown.voters), shown.condensed is not None
     is_large = weight.is_large(scene)
     exports = [
         saved_file("Scene file", "scene.knn.json", work),
         Export("Points as CSV", "points.csv", lambda: takeaway.csv_file(scene.data), is_large, not len(scene.data.X)),
-        Export("Python script", "knn_scene.py", lambda: _script(scene), is_large or is_unfinished, is_empty),
+        Export("Python script", "knn_scene.py", lambda: _script(scene), is_large or is_condensed, is_empty),
     ]
     with st.container(horizontal=True):
         wanted = [export for export in exports if export.button()]
@@ -90,8 +91,11 @@ def open_file(lab: Lab) -> None:
             with tasks.working():  # Even a small file can name large samples.
                 work = saved.read(file.getvalue())
             lab.open(work)
-        except (ValueError, NoRoom) as error:
+        except ValueError as error:
+            problem(error)
+        except NoRoom as error:
+            sessions.release_upload(file.file_id)
             problem(error)
         else:
-            tasks.release(file.file_id)
+            sessions.release_upload(file.file_id)
             st.rerun()

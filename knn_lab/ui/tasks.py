@@ -6,7 +6,6 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from knn_lab.data.room import NoRoom
@@ -68,9 +67,3 @@ def uploader(label: str, largest: int, **options: Any) -> UploadedFile | None:
         if is_short:
             st.caption("The server is short of memory. If it turns a large file away (status 503), try again later.")
     return file
-
-
-def release(file_id: str) -> None:
-    """Streamlit would hold an upload for as long as its visitor stays."""
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]

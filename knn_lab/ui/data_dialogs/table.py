@@ -11,7 +11,7 @@ from knn_lab.data.tables import Sheet, Table
 from knn_lab.figures.words import counted
 from knn_lab.scene import edits
 from knn_lab.scene.scene import Scene
-from knn_lab.ui import tasks
+from knn_lab.ui import sessions, tasks
 from knn_lab.ui.widgets import confirm, problem
 from knn_lab.visitor.lab import Lab
 
@@ -33,7 +33,7 @@ def _forget_sheet() -> None:
 def _close() -> None:
     _forget_sheet()
     if file_id := st.session_state.pop("table_file", None):
-        tasks.release(file_id)
+        sessions.release_upload(file_id)
 
 
 @st.dialog("Your own table", width="large", on_dismiss=_close)
