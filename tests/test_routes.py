@@ -16,6 +16,7 @@ from websockets.sync.client import connect
 
 from knn_lab.ui.routes import FOLDER
 from tests.browser import PATIENCE, ROOT, Server
+from tests.test_docs import example
 
 SECONDS = PATIENCE / 1000
 MEGABYTE = 10**6
@@ -123,6 +124,7 @@ def test_an_unknown_script_is_not_found(strict, name):
     assert fetch(strict, name)[0] == 404
 
 
+LOCATION = example("teaching.md", "nginx")
 NGINX = """
 daemon off;
 master_process off;
@@ -137,14 +139,7 @@ http {{
   uwsgi_temp_path uwsgi;
   server {{
     listen 127.0.0.1:{port};
-    location /course/knn/ {{
-      client_max_body_size 340m;
-      proxy_pass {upstream};
-      proxy_http_version 1.1;
-      proxy_set_header Host $http_host;
-      proxy_set_header Upgrade $http_upgrade;
-      proxy_set_header Connection upgrade;
-    }}
+    {location}
   }}
 }}
 """
@@ -158,7 +153,8 @@ def nginx(folder, upstream):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx was not found. Install it to run this test.")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    (folder / "nginx.conf").write_text(NGINX.format(port=port, upstream=upstream), encoding="utf-8")
+    location = LOCATION.replace("http://127.0.0.1:8501/", upstream)
+    (folder / "nginx.conf").write_text(NGINX.format(port=port, location=location), encoding="utf-8")
     with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
         try:
             while not (folder / "nginx.pid").exists():  # It is written once nginx listens.
