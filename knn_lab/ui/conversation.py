@@ -17,7 +17,7 @@ from knn_lab.visitor.channel import LONGEST_PAUSE, Batch
 
 T = TypeVar("T")
 
-SLOW = 0.05  # seconds of the processor for a frame
+SLOW = 0.07  # seconds of the processor for a frame
 SLOW_RUN = 2  # After this many slow frames in a row, a visitor is heavy until it has a quick one.
 LAB_IS_BUSY = 0.01  # seconds before another try
 
