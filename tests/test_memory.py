@@ -52,7 +52,8 @@ REQUESTS = {
 
 
 @pytest.mark.parametrize("name", REQUESTS)
-def test_a_heavy_request_is_refused(name, text, leave):
+def test_a_heavy_request_is_refused(name, text, leave, monkeypatch):
+    monkeypatch.setattr(tables.export, "MAX_BYTES", 0)  # Or reading the CSV back would be what is refused.
     function, *arguments = REQUESTS[name](text)
     leave(0)
     with pytest.raises(NoRoom, match="short of memory"):
