@@ -15,7 +15,7 @@ Slices = Iterator[tuple[float, T]]
 
 # In seconds.
 FRAME = 0.09  # for all the jobs of one picture
-FIRST = 0.06  # for one job's first answer
+FIRST = 0.08  # for one job's first answer
 GLIMPSE = 0.04  # for one that can only be an estimate
 SLICE = 0.08
 PATIENCE = 30.0  # After this much work, an answer stays an estimate.

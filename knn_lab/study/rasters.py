@@ -8,6 +8,7 @@ import numpy as np
 
 from knn_lab.core import clock
 from knn_lab.core.arrays import Array
+from knn_lab.core.changes import changed_points, within_reach
 from knn_lab.core.grid import Plane
 from knn_lab.core.models import KNN, KNNClassifier
 from knn_lab.core.tiles.summaries import Means, Summary, Votes
@@ -15,7 +16,8 @@ from knn_lab.scene.scene import Box
 from knn_lab.study.jobs import GLIMPSE, PATIENCE, Slices
 from knn_lab.study.study import Slice, Study
 
-WHOLE = 0.05  # seconds that a map may take before a coarse one is shown in its place
+MOST_K_TO_TOUCH_UP = 200  # With more, an edit reaches far, and finding out how far takes long.
+WHOLE = 0.075  # seconds that a map may take before a coarse one is shown in its place
 
 
 class Grid(NamedTuple):
@@ -58,10 +60,17 @@ class Raster:
         return self.layers[0][np.ix_(rows.astype(int), columns.astype(int))]
 
 
+class Painted(NamedTuple):
+    plane: Plane
+    summary: Summary
+    raster: Raster
+
+
 class LastMaps:
     """After two slow maps in a row the next starts coarse at once, so that a drag neither lags nor flickers."""
 
     slow_ones = 0
+    sharp: "Painted | None" = None  # the latest, of which an edit changes only a part
 
 
 def regions(study: Study, grid: Grid) -> Raster | None:
@@ -78,18 +87,35 @@ def answer_slices(
 
 
 class _Pass:
-    """One grid being painted."""
+    """One grid being painted, or the part of it that has changed since an earlier map."""
 
-    def __init__(self, plane: Plane, summary: Summary, grid: Grid, full: Grid) -> None:
+    def __init__(self, plane: Plane, summary: Summary, grid: Grid, full: Grid, earlier: Painted | None = None) -> None:
         self.grid, self.progress, self.seconds = grid, 0.0, 0.0
         self.raster: Raster | None = None
+        self._earlier, self._changed = earlier, None
+        if earlier and (earlier.raster.grid, earlier.summary.dtypes) == (grid, summary.dtypes):
+            is_upright = earlier.plane.axes == plane.axes == (0, 1) and len(plane.point) == 2
+            if is_upright and plane.model.k <= MOST_K_TO_TOUCH_UP:
+                self._changed = changed_points(earlier.plane.model, plane.model)
         self._steps = self._painting(plane, summary, grid == full)
 
+    @property
+    def is_a_touch_up(self) -> bool:
+        return self._changed is not None
+
     def _painting(self, plane: Plane, summary: Summary, is_sharp: bool) -> clock.Pausing[None]:
-        layers, model = (yield from plane.painting(summary, *self.grid.centres())), plane.model
+        model, (xs, ys), rows, columns = plane.model, self.grid.centres(), slice(None), slice(None)
+        if self._changed is not None:
+            rows, columns = within_reach(model, self._changed, xs, ys)
+        painted = yield from plane.painting(summary, xs[columns], ys[rows])
         if isinstance(summary, Votes):
-            layers[0] = model.decode(np.arange(model.outcomes)).astype(np.uint8).take(layers[0])
-        self.raster = Raster(self.grid, np.array(layers), is_sharp)
+            painted[0] = model.decode(np.arange(model.outcomes)).astype(np.uint8).take(painted[0])
+        if self._earlier and self.is_a_touch_up:
+            layers = self._earlier.raster.layers.copy()
+            layers[:, rows, columns] = painted
+        else:
+            layers = np.array(painted)
+        self.raster = Raster(self.grid, layers, is_sharp)
 
     def work(self) -> None:
         started = clock.now()
@@ -106,8 +132,9 @@ def sharpening(
 ) -> Slices[Raster | None]:
     """The whole map if that is quick. Otherwise ever finer ones, and None until there is a first."""
     cost = plane.model.seconds_per_query(plane.model.k)  # of a cell
-    whole = _Pass(plane, summary, full, full)
-    if clock.time_left() > 0 and (cost * full.cells < WHOLE or (last.slow_ones < 2 and plane.is_tiled(full.cells))):
+    whole = _Pass(plane, summary, full, full, last.sharp)
+    could_be_quick = cost * full.cells < WHOLE or (last.slow_ones < 2 and plane.is_tiled(full.cells))
+    if clock.time_left() > 0 and (could_be_quick or whole.is_a_touch_up):
         with clock.deadline(WHOLE):
             whole.work()
     last.slow_ones += 1
@@ -128,8 +155,10 @@ def sharpening(
         if not finer.raster:
             break
         done, spent = finer, spent + finer.seconds
-    if whole.raster and whole.seconds < 0.8 * WHOLE:
-        last.slow_ones = 0
+    if whole.raster:
+        last.sharp = Painted(plane, summary, whole.raster)
+        if whole.seconds < 0.8 * WHOLE:
+            last.slow_ones = 0
     yield 1.0, done.raster
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from knn_lab.core import formulas, scaling, steps
 from knn_lab.core.arrays import Array
+from knn_lab.data import pace
 from knn_lab.scene.scene import Settings
 from knn_lab.study.study import Study
 from knn_lab.study.task import ERROR
@@ -150,7 +151,8 @@ def _data(study: Study) -> str:
 
 def _table(name: str, study: Study, rows: Array) -> str:
     points, targets = study.sample.X[rows], study.sample.y[rows].tolist()
-    lines = (",".join(map(repr, [*point.tolist(), target])) for point, target in zip(points, targets, strict=True))
+    pairs = zip(pace.through(points, "Writing the script"), targets, strict=True)
+    lines = (",".join(map(repr, [*point.tolist(), target])) for point, target in pairs)
     return "\n".join([f'{name} = """\\', *lines, '"""'])
 
 

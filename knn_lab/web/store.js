@@ -118,7 +118,7 @@ export class Store {
       if (update.set_aside) this.setAside();
       const texts = { ...this.texts, ...update.data };
       const when = update.is_change ? Date.now() : this.tab.when;
-      this.tab = { ...update.tab, key: this.tab.key, when, used: Date.now(), upTo: update.up_to, attempts: 0 };
+      this.tab = { pieces: this.tab.pieces, ...update.tab, key: this.tab.key, when, used: Date.now(), upTo: update.up_to, attempts: 0 };
       this.texts = Object.fromEntries(update.tab.data.map((key) => [key, texts[key]]));
       // During a drag, updates come faster than they can be written, and share a transaction.
       if (this.waiting.push({ ...update, tab: this.tab, texts }) === 1) this.writeWaiting();

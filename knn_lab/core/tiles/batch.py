@@ -8,7 +8,8 @@ import numpy as np
 
 from knn_lab.core.arrays import Array
 
-SHORT_LISTS = 500  # Up to this many steps of insertion beat a sort.
+SHORT_LISTS = 300  # Up to this many steps of insertion beat a sort,
+MANY_COLUMNS = 200  # given this many columns for each candidate to spread NumPy's calls over.
 
 
 class Batch:
@@ -40,7 +41,9 @@ class Parts:
     def flat(self, values: Array) -> Array:
         """(..., rows, columns, tiles) as (..., parts)."""
         lead = np.shape(values)[:-3]
-        return np.broadcast_to(values, lead + self.shape).reshape((*lead, -1), order=self.batch.order)
+        if np.shape(values)[-3:] != self.shape:
+            values = np.broadcast_to(values, lead + self.shape)
+        return values.reshape((*lead, -1), order=self.batch.order)
 
     @cached_property
     def tiles(self) -> Array:
@@ -97,11 +100,14 @@ def at_ranks(values: Array, first: int, last: int) -> Array:
     width = len(values)
     if last == 0:
         return values.min(axis=0, keepdims=True)
-    if not values.flags.c_contiguous or width * min(last + 1, width - first) > SHORT_LISTS:
+    is_short = width * min(last + 1, width - first) <= SHORT_LISTS and values.shape[1] > MANY_COLUMNS * width
+    if not (is_short and values.flags.c_contiguous):
         if width > 256 and last - first < 2:
             values = np.partition(values.T, last).T
             return values[last : last + 1] if first == last else np.array([values[:last].max(axis=0), values[last]])
-        return np.sort(values.T).T[first : last + 1]
+        ranked = values.T.copy()
+        ranked.sort()
+        return ranked.T[first : last + 1]
     if last + 1 <= width - first:
         return _inserted(values, last + 1, np.minimum, np.maximum)[first:]
     return _inserted(values, width - first, np.maximum, np.minimum)[::-1][: last + 1 - first]

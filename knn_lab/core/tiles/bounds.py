@@ -9,6 +9,8 @@ from knn_lab.core.tiles.batch import Parts, at_ranks, columns_of, count
 from knn_lab.core.tiles.ruler import Ruler
 from knn_lab.core.tiles.spaces import Interval
 
+WORTH_COMPARING = 1_000  # candidates to be rid of
+
 
 class Points:
     """The points in the ruler's unit, and after them a point at infinity."""
@@ -68,7 +70,8 @@ class Bounds:
         radius = self.parts.flat(np.sqrt(sum((high - low) ** 2 for low, high in self.boxes))) / 2
         reach = self.ruler.lengths(self._kth_far)
         extra = (self.counts - self.k) * (reach - radius) ** 2
-        return np.flatnonzero(is_stuck & (reach > 1.5 * radius) & (extra > 8 * (self.k + 2) * reach * radius))
+        distant = np.flatnonzero(is_stuck & (reach > 1.5 * radius) & (extra > 8 * (self.k + 2) * reach * radius))
+        return distant if (self.counts[distant] - self.k).sum() >= WORTH_COMPARING else distant[:0]
 
     @np.errstate(invalid="ignore")  # The point at infinity is not possible anyway.
     def _compare(self, distant: Array, copies: Array | None) -> None:

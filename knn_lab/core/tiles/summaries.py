@@ -18,6 +18,8 @@ from knn_lab.core.tiles.ruler import Choice, Ruler
 
 Found = tuple[Array, list[Array]]  # where it is sure, and each layer's values
 
+WORTH_SETTLING = 100  # tiles whose vote is tied throughout
+
 
 class Summary(ABC):
     dtypes: list[DTypeLike]  # of its layers
@@ -106,7 +108,8 @@ class Votes(Summary):
             return ~tied, [winners, tied]
         is_fixed = most.max(axis=0) == best
         is_sure = ~tied & is_fixed if self.has_shares else ~tied
-        if len(level := np.flatnonzero(tied & is_fixed & ~(contenders & (least < best)).any(axis=0))):
+        level = np.flatnonzero(tied & is_fixed & ~(contenders & (least < best)).any(axis=0))
+        if len(level) > WORTH_SETTLING:
             is_sure[level] = True
             if self.model.ties == "nearest":
                 labels, behind = self._rivals(parts, level, contenders)

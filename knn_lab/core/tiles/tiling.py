@@ -13,7 +13,7 @@ from knn_lab.core.tiles.spaces import Space
 from knn_lab.core.tiles.summaries import Summary
 from knn_lab.core.workers import CORES, in_parallel
 
-BATCH = 180_000  # Pairs of part and candidate handled at once.
+BATCH = 220_000  # Pairs of part and candidate handled at once.
 LEAF_HALVINGS = 4  # The smallest tiles hold 2^4 cells.
 HALVINGS = 3  # Larger tiles split into 2^3 parts.
 FIRST_BATCH = 40_000  # With few points, the first split goes straight to small tiles.
