@@ -46,6 +46,15 @@ class Distance:
         self.plain: Callable[..., float] = partial(metric.plain, p=p) if metric.has_p else metric.plain
         self.measure: Callable[[Array, Array], Array] = partial(metric.arrays, p=p) if metric.has_p else metric.arrays
 
+    def parts(self, query: Array, point: Array) -> Array | None:
+        """Numbers in proportion to what each feature adds, if the distance is made feature by feature."""
+        gaps = np.abs(point - query)
+        if self.power is not None:
+            return (gaps / (gaps.max() or 1)) ** self.power
+        if self.metric.is_angle:
+            return (direction(point) - direction(query)) ** 2
+        return (gaps > 0).astype(float) if self.metric.is_categorical else None
+
     def to_each(self, query: Array, points: Array) -> Array:
         """`measure` from one query, a block of rows at a time, which then stays in the processor's cache."""
         blocks = chunks(len(points), points.shape[1], 1e5)

@@ -12,11 +12,12 @@ from knn_lab.core.inputs import as_classes, as_numbers
 from knn_lab.data import pace, room
 from knn_lab.data.bundled import BUNDLED
 from knn_lab.data.generators import MAX_CLASSES as DRAWN_CLASSES
-from knn_lab.data.generators import Population, Recipe, Values
+from knn_lab.data.generators import SHAPES, Population, Recipe, Values
 from knn_lab.data.tables import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, Table
 
 LETTERS = tuple("ABCDEFGH"[:DRAWN_CLASSES])
 BITS = ("0", "1")
+MAX_NAMES = 6_000_000  # bytes
 
 
 class Bundled(Struct, frozen=True, tag="bundled", forbid_unknown_fields=True):
@@ -121,6 +122,12 @@ class Dataset:
         return BUNDLED[self.origin.name].ink if isinstance(self.origin, Bundled) and len(self.features) == 64 else 0
 
     @property
+    def title(self) -> str:
+        if isinstance(self.origin, Own):
+            return self.origin.title
+        return (SHAPES[self.origin.shape] if isinstance(self.origin, Recipe) else BUNDLED[self.origin.name]).title
+
+    @property
     def is_private(self) -> bool:
         return isinstance(self.origin, Own) and self.origin.uploaded
 
@@ -165,6 +172,7 @@ def labelled(
     target: str,
     rows: Array | None = None,
     notes: tuple[str, ...] = (),
+    names: tuple[str, ...] = (),
 ) -> Dataset:
     """Floats in y are values to regress on, and anything else is a class. Text in X is categories."""
     classes: tuple[str, ...] = ()
@@ -179,13 +187,16 @@ def labelled(
         categories = tuple(tuple(map(str, words)) for words, _ in columns)
         X = np.column_stack([places for _, places in columns])
     X = np.array(X, dtype=float, order="C")
-    return Dataset(origin, X, y.copy(), tuple(features), target, classes, categories, notes, rows=rows)
+    return Dataset(origin, X, y.copy(), tuple(features), target, classes, categories, notes, rows=rows, names=names)
 
 
 def from_table(table: Table, title: str) -> Dataset:
     room.need(10 * table.X.size)
     origin = Own(title[:300])
-    return labelled(origin, table.X, table.y, table.feature_names, table.target_name, table.rows, tuple(table.notes))
+    names, notes = tuple(table.names), tuple(table.notes)
+    if len("".join(names).encode()) + 3 * len(names) > MAX_NAMES:
+        names, notes = (), (*notes, f"The rows' names take over {MAX_NAMES // 10**6} MB, so rows go by their numbers.")
+    return labelled(origin, table.X, table.y, table.feature_names, table.target_name, table.rows, notes, names)
 
 
 def from_bit_strings(text: str) -> Dataset:

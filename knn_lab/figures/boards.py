@@ -4,7 +4,8 @@ import numpy as np
 
 from knn_lab.core.arrays import Array
 from knn_lab.figures.markup import Html, button, join, note, table, tag
-from knn_lab.figures.panels import target
+from knn_lab.figures.records import target
+from knn_lab.figures.style import Screen
 from knn_lab.figures.sums import MAX_LISTED, Written
 from knn_lab.study.study import Study
 from knn_lab.study.verdict import Verdict
@@ -13,8 +14,10 @@ MAX_POSITIONS = 100
 MAX_IMAGES = 15
 
 
-def board(study: Study, result: Verdict | None) -> Html:
-    return _images(study, result) if study.scene.board == "image" else _patterns(study, result)
+def board(study: Study, result: Verdict | None, screen: Screen) -> Html:
+    if study.scene.hide_query:
+        return Html()
+    return _images(study, result) if study.scene.board == "image" else _patterns(study, result, screen)
 
 
 def _nearest(study: Study, result: Verdict | None, most: int) -> list[tuple[int, str]]:
@@ -25,7 +28,7 @@ def _nearest(study: Study, result: Verdict | None, most: int) -> list[tuple[int,
     return [(row, written.distance(rank)) for rank, row in enumerate(result.rows[:most].tolist())]
 
 
-def _patterns(study: Study, result: Verdict | None) -> Html:
+def _patterns(study: Study, result: Verdict | None, screen: Screen) -> Html:
     data, query, shown = study.data, study.scene.query, study.scene.used[:MAX_POSITIONS]
 
     def switch(feature: int) -> Html:
@@ -48,7 +51,7 @@ def _patterns(study: Study, result: Verdict | None) -> Html:
     text = "Click a value of the query to change it. Boxed values differ from the query."
     if len(study.scene.used) > MAX_POSITIONS:
         text += f" The first {MAX_POSITIONS} positions are shown."
-    return join([table(head, rows, "knn-patterns"), note(text)])
+    return join([table(head, rows, "knn-patterns"), note(screen.worded(text))])
 
 
 def _images(study: Study, result: Verdict | None) -> Html:

@@ -8,10 +8,9 @@ import numpy as np
 from PIL import Image
 
 from knn_lab.core.arrays import Array
-from knn_lab.data.generators import Population
 from knn_lab.figures.style import Figure, Screen, colour, rgb, value_colours
 from knn_lab.scene.scene import Box
-from knn_lab.study.rasters import Grid, Raster
+from knn_lab.study.rasters import Raster
 
 SHADES = 20
 
@@ -50,17 +49,10 @@ def inked(amount: Array, box: Box, screen: Screen) -> Figure:
     return _image((amount * np.float32(15)).round(), palette, box)
 
 
-def hatched(amount: Array, box: Box, screen: Screen) -> Figure:
-    return inked(amount * np.where(_stripes(amount.shape), 0.65, 0.12), box, screen)
-
-
-def bayes_boundary(population: Population, grid: Grid, stretch: float, flipped: bool, screen: Screen) -> Figure:
-    xs, ys = grid.centres()
-    joint = population.densities(ys, xs / stretch).mT if flipped else population.densities(xs / stretch, ys)
-    # Where points practically never fall, the densities are too small to compare.
-    boundary = edges(joint.argmax(axis=0), both_sides=True)
-    boundary = (boundary | edges(boundary)) & (joint.max(axis=0) > 1e-100)
-    return inked(boundary, grid.box, screen)
+def dotted(amount: Array, box: Box, screen: Screen) -> Figure:
+    """Unlike the stripes of a tied vote."""
+    down, across = (np.arange(side) % 6 < 2 for side in amount.shape)
+    return inked(amount * np.where(np.outer(down, across), 0.9, 0.12), box, screen)
 
 
 def edges(labels: Array, both_sides: bool = False) -> Array:

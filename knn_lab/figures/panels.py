@@ -5,10 +5,11 @@ import numpy as np
 from knn_lab.core import evaluation
 from knn_lab.core.inputs import LARGEST
 from knn_lab.figures import style, words
-from knn_lab.figures.map import MAX_MARKERS, Map
-from knn_lab.figures.markup import Html, class_name, join, note, table, tag
-from knn_lab.figures.query import MAX_SPOKES
-from knn_lab.figures.sums import MAX_LISTED, Written, value_digits
+from knn_lab.figures.map import Map
+from knn_lab.figures.markers import MAX_MARKERS
+from knn_lab.figures.markup import Html, button, class_name, join, note, table, tag
+from knn_lab.figures.records import target
+from knn_lab.figures.sums import Written
 from knn_lab.study import curves
 from knn_lab.study.digits import number, percent, to_show_spread
 from knn_lab.study.study import Study
@@ -17,25 +18,29 @@ from knn_lab.study.verdict import Verdict
 MAX_BARS = 8
 
 
-def chips(study: Study, shows_prediction: bool) -> Html:
+def chips(study: Study) -> Html:
     """The legend, which is also how one chooses what to draw."""
     data = study.data
     if study.scene.board != "map":
         return Html()
     if data.classes:
-        names = (class_name(label, data.classes) for label in range(len(data.classes)))
-        return join(tag("button", name, type="button", data_label=i, css="knn-chip") for i, name in enumerate(names))
+        counts = np.bincount(data.y, minlength=len(data.classes))
+        names = (class_name(label, study.scene.classes) for label in range(len(counts)))
+        buttons = [
+            tag(
+                "button",
+                name,
+                type="button",
+                data_label=label,
+                css="knn-chip" if counts[label] else "knn-chip knn-unused",
+            )
+            for label, name in enumerate(names)
+        ]
+        more = tag("button", "+", type="button", id="knn-new-class", css="knn-chip", aria_label="Another class")
+        return join(buttons if counts.all() else [*buttons, more])
     if len(study.axes) == 1:
-        lines = {
-            ("k-NN", "solid", style.colour(0)): shows_prediction,
-            ("Truth", "dashed", "currentColor"): study.scene.truth and study.population,
-            ("Straight line", "dotted", style.colour(4)): study.scene.line,
-        }
-        keys = [key for key, is_drawn in lines.items() if is_drawn]
-        return join(
-            tag("span", tag("i", style=f"border-top:3px {dash} {ink}"), name, css="knn-key") for name, dash, ink in keys
-        )
-    low, high = style.value_range(data.y)
+        return Html()
+    low, high = style.scale_of(data)
     scale = f"background:linear-gradient(90deg,{','.join(style.VIRIDIS)})"
     slider = tag(
         "input",
@@ -65,7 +70,7 @@ def vote(study: Study, result: Verdict | None) -> Html:
         total = result.totals[label]
         fill = tag("i", style=f"width:{total / result.votes.sum():.1%};background:{style.colour(label)}")
         cells = (
-            class_name(label, study.data.classes),
+            class_name(label, study.scene.classes),
             tag("span", fill, css="knn-bar"),
             tag("span", written.total(label)),
         )
@@ -73,41 +78,12 @@ def vote(study: Study, result: Verdict | None) -> Html:
     return tag("div", *bars, css="knn-tally")
 
 
-def target(study: Study, row: int) -> str:
-    value = study.sample.y[row]
-    return class_name(value, study.data.classes) if study.data.classes else number(value, value_digits(study))
-
-
-def neighbours(study: Study, result: Verdict) -> Html:
-    written, rows = Written(study, result), []
-    for rank, row in enumerate(result.rows[:MAX_LISTED].tolist()):
-        said = target(study, row) if study.data.classes else written.value(rank)
-        rows.append((str(rank + 1), str(study.data.rows[row]), said, written.distance(rank), written.weight(rank)))
-    more = len(result.rows) - len(rows)
-    head = "Rank", "Row", study.task.target, "Distance", "Weight"
-    rest = f"And {more:,} more."
-    if len(result.rows) > MAX_SPOKES:
-        rest += f" The nearest {MAX_SPOKES} are ringed."
-    return join([table(head, rows, "knn-neighbours"), note(rest if more else ""), note(_weight_note(study, result))])
-
-
-def _weight_note(study: Study, result: Verdict) -> str:
-    """How a weight comes about, unless that is plain from the list."""
-    weighting = study.scene.weighting
-    if weighting.power is None:
-        return f"A weight is {weighting.formula.format(distance='distance', farthest='k-th distance')}."
-    if weighting.is_equal or result.distances[0] > 1e4 * study.model.eps:
-        return ""
-    softened = weighting.formula.format(distance=f"(distance + {number(study.model.eps, 6)})")
-    return f"A weight is {softened}, so that no point has an infinite one."
-
-
 def scores(study: Study, scored_model: str) -> Html:
     if len(study.sample.train) < 2:
         return note("Scores need at least 2 training points.")
     on_test = bool(study.scene.show_test and len(study.sample.test))
     found = curves.answers(study, on_test)
-    truth, names = study.sample.y[found.rows], study.data.classes
+    truth, names = study.sample.y[found.rows], study.scene.classes
     covered = f"{len(truth):,} of {found.count:,}" if len(truth) < found.count else f"{found.count:,}"
     title = words.scored(scored_model, f"{'Test' if on_test else 'Leave-one-out'} scores, on {covered} points")
     parts = [tag("h2", title)]
@@ -124,46 +100,59 @@ def scores(study: Study, scored_model: str) -> Html:
         ]
         for true in present
     ]
-    head = ["True ↓  Said →", *(names[said] for said in present)]
-    return join([*parts, table(values, [map(percent, values.values())]), table(head, rows, "knn-matrix")])
+    is_wide = len(present) > 10  # Columns then go by their symbols.
+    head = ["True ↓  Said →", *(class_name(said, names) for said in present)]
+    return join(
+        [
+            *parts,
+            table(values, [map(percent, values.values())]),
+            table(head, rows, "knn-matrix knn-wide" if is_wide else "knn-matrix"),
+        ]
+    )
 
 
 def hidden_note(study: Study, result: Verdict | None) -> Html:
     row = study.scene.hidden
-    if row is None:
+    if row is None or study.scene.hide_query:
         return Html()
+    name = study.data.names[row] if study.data.names and study.data.names[row] else f"row {study.data.rows[row]}"
+    said = f"The query is {name}, hidden from its own vote."
     if result is None:
-        return note(f"The query is row {study.data.rows[row]}, hidden from its own vote.")
-    outcome = (
-        (", so the vote is right." if result.answer == study.sample.y[row] else ", so the vote is wrong.")
-        if study.data.classes
-        else "."
-    )
-    return tag(
-        "p",
-        f"The query is row {study.data.rows[row]}, hidden from its own vote. It is really ",
-        target(study, row),
-        outcome,
-        css="knn-note",
-    )
+        return note(said)
+    outcome = "."
+    if study.data.classes:
+        outcome = ", so the vote is right." if result.answer == study.sample.y[row] else ", so the vote is wrong."
+    return tag("p", f"{said} It is really ", target(study, row), outcome, css="knn-note")
+
+
+def slice_note(study: Study) -> Html:
+    count, scene = len(study.query), study.scene
+    if scene.board != "map" or count <= len(study.axes):
+        return Html()
+    text = f"The map is a slice through the query: all {count} features count, so a point can lie on the wrong colour."
+    keep = "these two" if len(study.axes) == 2 else "this one"
+    gesture = {"type": "press", "button": "flatten"}
+    return join([tag("span", text), button(f"Train on {keep}", gesture, id="knn-flatten")])
+
+
+def point_count(study: Study) -> str:
+    return words.counted(len(study.sample.train), "training point" if len(study.sample.test) else "point") + "."
 
 
 def map_note(drawn: Map) -> str:
     """What the map leaves out or cannot show."""
     study, scene = drawn.study, drawn.scene
-    notes = [words.counted(len(study.sample.train), "point") + "."]
-    if len(study.sample.test):
-        notes = [f"{len(study.sample.train):,} training points, {len(study.sample.test):,} test points (hollow)."]
+    notes: list[str] = []
     if scene.board != "map":
-        return notes[0]
-    if len(study.query) > len(study.axes):
-        notes.append(f"A slice through the query: all {len(study.query)} features count, not only those plotted.")
+        return ""
     if study.columns.stretch != scene.stretch:
         notes.append(f"Not stretched: that would pass the limit of {LARGEST:g}.")
     if drawn.shown.is_thinned:
         notes.append(f"{MAX_MARKERS:,} markers are drawn; every point votes.")
-    if scene.mark_ties and study.data.classes:
-        notes.append("Stripes mark tied votes.")
-    if scene.truth and (study.why_no_truth or (study.data.classes and len(study.axes) == 2)):
-        notes.append(study.why_no_truth or "The solid line is the Bayes boundary.")
+    if drawn.writing.is_too_crowded:
+        notes.append("Zoom in to see the points' labels.")
+    if scene.truth and study.why_no_truth:
+        notes.append(study.why_no_truth)
+    elif drawn.truth and study.data.classes and not drawn.bayes_boundary:
+        notes.append("There is no Bayes boundary in view: the best guess is the same all over it.")
     return " ".join(notes)

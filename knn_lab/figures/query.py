@@ -1,11 +1,9 @@
 """The query's layer over the map: the ball, the spokes, the rings and the marker."""
 
-from typing import Any
-
 import numpy as np
 
 from knn_lab.core.arrays import Array
-from knn_lab.figures import style, words
+from knn_lab.figures import style
 from knn_lab.figures.ball import ball
 from knn_lab.figures.map import Map
 from knn_lab.figures.style import Trace
@@ -13,6 +11,13 @@ from knn_lab.study.study import Study
 from knn_lab.study.verdict import Verdict
 
 MAX_SPOKES = 300
+MAX_RINGS = 20  # Beyond that, the ball shows the neighbours better.
+MAX_RINGS_IN_A_SLICE = 100  # There it cannot, since they lie outside the slice.
+SIZE = 20
+
+
+def is_ringed(study: Study, result: Verdict) -> bool:
+    return len(result.rows) <= (MAX_RINGS_IN_A_SLICE if len(study.query) > len(study.axes) else MAX_RINGS)
 
 
 def overlay(drawn: Map, result: Verdict | None, has_rings: bool = True, shows_winner: bool = True) -> list[Trace]:
@@ -24,8 +29,8 @@ def overlay(drawn: Map, result: Verdict | None, has_rings: bool = True, shows_wi
     fill: Trace = {"fill": "toself", "fillcolor": style.faded(screen.ink, 0.05 if len(study.query) <= 4 else 0)}
     outline = ball(study, result.distances[-1], drawn.box)
     traces = [style.line(outline.T, style.faded(screen.ink, 0.7), 1.4 * screen.zoom, **fill)]
-    if has_rings:
-        rows = result.rows[:MAX_SPOKES]
+    if has_rings and is_ringed(study, result):
+        rows = result.rows
         traces.append(spokes(drawn, place, rows, 0.6 if len(rows) < 40 else 0.2))
         traces += drawn.markers(rows) if drawn.shown.is_thinned else []
         traces.append(drawn.rings(rows, style.faded(screen.ink, 1 if len(rows) < 40 else 0.5)))
@@ -34,9 +39,21 @@ def overlay(drawn: Map, result: Verdict | None, has_rings: bool = True, shows_wi
 
 
 def marker(drawn: Map, place: Array, rim: str) -> Trace:
-    screen = drawn.screen
-    look = {"size": 20 * screen.zoom, "color": screen.paper, "line": {"color": rim, "width": 3.5 * screen.zoom}}
-    return style.scatter(place[:, None], "markers+text", text=["?"], marker=look, textfont=screen.bold, meta="query")
+    """Over a point it is a bare ring, and its question mark steps aside."""
+    screen, rows = drawn.screen, drawn.shown.rows
+    size = SIZE * screen.zoom
+    apart = np.hypot(*(drawn.pixels(drawn.places(rows[rows != drawn.scene.hidden])) - drawn.pixels(place)).T)
+    look = {"size": size, "color": screen.paper, "line": {"color": rim, "width": 3.5 * screen.zoom}}
+    text: Trace = {"text": ["?"], "textfont": screen.bold}
+    if (apart < size / 2 + drawn.marker_size / 4).any():
+        look = {
+            "size": size + 6 * screen.zoom,
+            "color": rim,
+            "symbol": "circle-open",
+            "line": {"width": 3 * screen.zoom},
+        }
+        text["textposition"] = "top center"
+    return style.scatter(place[:, None], "markers+text", marker=look, meta="query", **text)
 
 
 def place_of(drawn: Map, result: Verdict | None) -> Array:
@@ -56,14 +73,3 @@ def spokes(drawn: Map, place: Array, rows: Array, opacity: float) -> Trace:
     elif drawn.study.model.distance.power == 1:  # Such a distance runs along city blocks.
         paths = [starts, corners, ends]
     return style.strokes(np.stack(paths, axis=1), style.faded(drawn.screen.ink, opacity), 1.2 * drawn.screen.zoom)
-
-
-def fields(study: Study) -> list[dict[str, Any]]:
-    """The plotted features' values, for typing the query."""
-    if study.scene.board != "map":
-        return []
-    names = words.feature_names(study)
-    return [
-        {"feature": feature, "name": names[axis], "value": float(f"{study.query[axis]:.15g}")}
-        for feature, axis in zip(study.scene.axes, study.axes, strict=True)
-    ]

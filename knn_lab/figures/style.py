@@ -7,6 +7,8 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from knn_lab.core.arrays import Array
+from knn_lab.data.dataset import Dataset
+from knn_lab.data.generators import REACH, Recipe
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
@@ -46,12 +48,17 @@ SHAPES = {
 
 
 class Screen(Struct, frozen=True):
-    """The browser's side of things: the map's size in pixels, the theme, and presentation mode."""
+    """The browser's side of things: the map's size in pixels, the theme, presentation mode, and touch."""
 
     width: Annotated[float, Meta(ge=1, le=20_000)] = 640
     height: Annotated[float, Meta(ge=1, le=20_000)] = 640
     dark: bool = False
     large: bool = False
+    touch: bool = False
+
+    def worded(self, text: str) -> str:
+        """One of the lab's own sentences, for a finger if there is no mouse."""
+        return text.replace("Click", "Tap").replace("click", "tap") if self.touch else text
 
     @property
     def ink(self) -> str:
@@ -111,6 +118,11 @@ def value_colours(shares: Array) -> Array:
 
 def hex_code(parts: Array) -> str:
     return "#" + bytes(parts.astype(np.uint8)).hex()
+
+
+def scale_of(data: Dataset) -> tuple[float, float]:
+    """The colour scale is also what can be drawn, so it does not shrink to a few drawn points."""
+    return value_range(np.append(data.y, [-REACH, REACH]) if isinstance(data.origin, Recipe) else data.y)
 
 
 def value_range(y: Array) -> tuple[float, float]:

@@ -124,14 +124,18 @@ class Written:
             return model.distance.measure(_as_shown(query, digits), _as_shown(point, digits))
 
         digits = to_check(distance, self._result.distances[rank], self.distance_digits, least=USUAL)
-        ours, theirs = (self._coordinates(place[:MAX_FEATURES], digits) for place in (point, query))
+        features = np.arange(len(point))
+        if metric.is_categorical and len(point) > MAX_TERMS:  # The terms that are 0 would tell nothing.
+            features = np.argsort(point == query, kind="stable")
+        features = features[: MAX_TERMS if metric.is_categorical else MAX_FEATURES]
+        ours, theirs = (self._coordinates(place, features, digits) for place in (point, query))
         return f"{_distance_formula(metric.formula, model.p, ours, theirs, len(point))} = {self.distance(rank)}"
 
-    def _coordinates(self, place: Array, digits: int) -> list[str]:
+    def _coordinates(self, place: Array, features: Array, digits: int) -> list[str]:
         data, scene = self._study.data, self._study.scene
         if data.categories and scene.distance.is_categorical:
-            return [data.words(feature)[int(code)] for feature, code in zip(scene.used, place, strict=False)]
-        return [f"({number(value, digits)})" if value < 0 else number(value, digits) for value in place]
+            return [data.words(scene.used[feature])[int(place[feature])] for feature in features]
+        return [f"({number(value, digits)})" if value < 0 else number(value, digits) for value in place[features]]
 
 
 def _as_shown(values: Array, digits: int) -> Array:

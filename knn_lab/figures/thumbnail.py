@@ -30,7 +30,7 @@ def _dots(scene: Scene) -> str:
     if data.classes:
         inks, colours = data.y[rows], [style.rgb(style.colour(label)) for label in range(len(data.classes))]
     else:
-        low, high = style.value_range(data.y)
+        low, high = style.scale_of(data)
         inks = (data.y[rows] - low) / (high - low) * (SHADES - 1)
         colours = style.value_colours(np.linspace(0, 1, SHADES)).tolist()
     if len(rows):

@@ -43,12 +43,28 @@ def feature_names(study: Study) -> list[str]:
     return names + [f"noise {i + 1}" for i in range(study.columns.noise_features)]
 
 
+def distance(study: Study) -> str:
+    is_scaled = study.scene.scale != "none" and not study.scene.distance.is_categorical
+    return "Scaled distance" if is_scaled else "Distance"
+
+
+def weight(study: Study, result: Verdict) -> str:
+    """How a weight comes about, unless that is plain from the list."""
+    weighting = study.scene.weighting
+    if weighting.power is None:
+        return f"A weight is {weighting.formula.format(distance='distance', farthest='k-th distance')}."
+    if weighting.is_equal or result.distances[0] > 1e4 * study.model.eps:
+        return ""
+    softened = weighting.formula.format(distance=f"(distance + {number(study.model.eps, 6)})")
+    return f"A weight is {softened}, so that no point has an infinite one."
+
+
 def verdict(study: Study, result: Verdict | None) -> str:
     """Who won and why, then anything unusual about the vote."""
     if result is None:
         if len(study.data.X):
             return "No point is left to vote: all are hidden, starved or held out for the test."
-        return "There are no points yet. " + ("Click the map to add some." if study.scene.board == "map" else "")
+        return "There are no points yet. " + ("Add some on the map." if study.scene.board == "map" else "")
     sentences = [_winner(study, result) if study.data.classes else _mean(study, result)]
     if study.scene.k > len(result.rows):
         voters = "the only point votes" if len(result.rows) == 1 else f"all {len(result.rows):,} points vote"
@@ -62,7 +78,7 @@ def verdict(study: Study, result: Verdict | None) -> str:
 
 
 def _winner(study: Study, result: Verdict) -> str:
-    names, winner, kept = study.data.classes, int(result.answer), len(result.rows)
+    names, winner, kept = study.scene.classes, int(result.answer), len(result.rows)
     name, most = names[winner], result.totals[winner]
     if len(result.totals) == 1:
         return f"{name} wins everywhere: it is the only class with points."
@@ -71,6 +87,8 @@ def _winner(study: Study, result: Verdict) -> str:
         if not study.scene.weighting.is_equal:
             each = f"weight {Written(study, result).total(winner)}"
         why = f"{name}'s nearest point ranks first" if study.scene.ties == "nearest" else f"{name} is the lowest label"
+        if study.scene.ties == "lowest" and study.scene.renamed:
+            why = f"{name} was the lowest label before any renaming"
         return f"{name} wins a tie: {listed([names[c] for c in result.leaders])} have {each} each, and {why}."
     if kept == 1:
         return f"{name} wins: the nearest point is {name}."
@@ -108,8 +126,9 @@ def scored_points(study: Study) -> str:
 def curve_shape(study: Study, scores: Array) -> str:
     """The two things that students ask about."""
     scene = study.scene
-    if study.data.classes and len(scores) == len(study.sample.train) - 1 and scores[-1] == 0 < scores[0]:
+    is_whole = len(scores) == len(study.sample.train) - 1
+    if study.data.classes and is_whole and scores[-1] == 0 < scores[0]:
         return "It ends at 0%: when all others vote, the hidden point's class is outnumbered."
-    if study.trained.outcomes == 2 and scene.weighting.is_equal and scene.ties == "nearest":
+    if scene.k <= 3 and study.trained.outcomes == 2 and scene.weighting.is_equal and scene.ties == "nearest":
         return "The first step is flat: at k = 2, a tie goes to the nearer point."
     return ""

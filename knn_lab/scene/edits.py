@@ -6,16 +6,18 @@ import numpy as np
 
 from knn_lab.core.arrays import Array
 from knn_lab.core.metrics import METRICS
-from knn_lab.core.workers import chunks
-from knn_lab.data import pace
 from knn_lab.data.bundled import BUNDLED
-from knn_lab.data.dataset import Bundled, Dataset, build
+from knn_lab.data.dataset import Bundled, Dataset, Own, build
 from knn_lab.data.generators import Recipe
-from knn_lab.scene import sides
-from knn_lab.scene.scene import Box, Scene, change, metrics_for
+from knn_lab.scene import sides, starts
+from knn_lab.scene.scene import MAX_NAME, Box, Scene, change, metrics_for
 
 Place = tuple[float, float]
 HOME: Box = (-5.0, 5.0, -5.0, 5.0)
+_KEPT_ON_LOADING = (
+    *("p", "weights", "ties", "lens", "step", "k_aside", "regions", "mark_ties", "conceal", "hide_query"),
+    *("grid", "labels", "curves", "folds", "as_error", "inverse_k", "scores"),
+)
 
 
 @cache
@@ -28,8 +30,9 @@ def scene_of(data: Dataset) -> Scene:
     used = tuple(range(len(data.features)))
     axes = BUNDLED[data.origin.name].axes if isinstance(data.origin, Bundled) else used[:2]
     is_drawn, is_discrete = isinstance(data.origin, Recipe), bool(data.categories) or data.ink == 1
-    query = (-0.3, -0.6)[: len(used)] if is_drawn else _middle(data)
+    query = (-0.3, -0.6)[: len(used)] if is_drawn else starts.middle_record(data)
     starts_on_a_row = is_discrete or data.ink
+    shares_a_unit = isinstance(data.origin, Own) and starts.has_similar_spreads(data)
     return Scene(
         data=data,
         query=tuple(data.X[0].tolist()) if starts_on_a_row else query,
@@ -39,29 +42,26 @@ def scene_of(data: Dataset) -> Scene:
         axes=axes,
         metric=next(name for name, metric in METRICS.items() if metric.is_categorical == is_discrete),
         # Pixels share one unit, and standardising them would blow up the ones that are hardly ever inked.
-        scale="none" if is_drawn or starts_on_a_row else "standard",
+        scale="none" if is_drawn or starts_on_a_row or shares_a_unit else "standard",
+        equal_axes=shares_a_unit,
     )
-
-
-def _middle(data: Dataset) -> tuple[float, ...]:
-    """Between the classes, where a slice shows their borders, to a thousandth of each feature's range."""
-    groups = [data.y == label for label in np.unique(data.y)] if data.classes else [np.ones(len(data.y), dtype=bool)]
-    parts = pace.through(chunks(len(data.features), len(data.y), 500_000), "Placing the query")
-    middle = np.hstack(
-        [np.mean([np.median(data.X[group, part], axis=0) for group in groups], axis=0) for part in parts]
-    )
-    digits = 3 - np.floor(np.log10(np.ptp(data.X, axis=0).clip(1e-99))).astype(int)
-    return tuple(map(round, middle.tolist(), digits.tolist()))
 
 
 def load(scene: Scene, data: Dataset) -> Scene:
-    """Other data. A new sample of the same kind changes nothing else; otherwise the vote's settings stay."""
+    """Other data. A new sample of the same kind changes nothing else; otherwise the settings stay that still suit."""
     old = scene.data
     if isinstance(old.origin, Recipe) and isinstance(data.origin, Recipe) and same_frame(old, data):
-        view = _home(data, scene.axes) if scene.view == _home(old, scene.axes) else scene.view
+        keeps_zoom = scene.view != _home(old, scene.axes) and old.origin.shape == data.origin.shape
+        view = scene.view if keeps_zoom else _home(data, scene.axes)
         return change(scene, data=data, view=view, hidden=None, show_test=False)
-    k = scene.k if scene.k * 2 < len(data.X) else min(3, len(data.X))
-    return change(scene_of(data), k=k, weights=scene.weights, ties=scene.ties)
+    fresh, kept = scene_of(data), {name: getattr(scene, name) for name in _KEPT_ON_LOADING}
+    kept["k"] = scene.k if scene.k * 2 < len(data.X) else min(3, len(data.X))
+    kept["truth"] = scene.truth and isinstance(data.origin, Recipe)
+    if scene.distance.is_categorical == fresh.distance.is_categorical:
+        kept["metric"] = scene.metric
+    if scene.pinned and scene.pinned.metric in metrics_for(data):
+        kept["pinned"] = scene.pinned
+    return change(fresh, **kept)
 
 
 def same_frame(one: Dataset, other: Dataset) -> bool:
@@ -77,13 +77,12 @@ def plotted(data: Dataset, axes: tuple[int, ...]) -> Array:
 def _home(data: Dataset, axes: tuple[int, ...]) -> Box:
     """Generated data is framed in whole units around the origin, so that new samples seldom shift the axes."""
     if not isinstance(data.origin, Recipe):
-        return _around(data, axes)
+        return _around(plotted(data, axes))
     wide, high = np.ceil(np.abs(plotted(data, axes)).max(axis=0, initial=4.5) + 0.1).tolist()
     return -wide, wide, -high, high
 
 
-def _around(data: Dataset, axes: tuple[int, ...]) -> Box:
-    places = plotted(data, axes)
+def _around(places: Array) -> Box:
     if not len(places):
         return HOME
     low, high = places.min(axis=0), places.max(axis=0)
@@ -93,7 +92,13 @@ def _around(data: Dataset, axes: tuple[int, ...]) -> Box:
 
 
 def fit_view(scene: Scene) -> Scene:
-    return change(scene, view=_around(scene.data, scene.axes))
+    """Around the points and the query."""
+    places = plotted(scene.data, scene.axes)
+    if len(places) and not scene.hide_query:
+        query = places[0].copy()  # With one feature, it has no height of its own.
+        query[: len(scene.axes)] = [scene.query[axis] for axis in scene.axes]
+        places = np.vstack([places, query])
+    return change(scene, view=_around(places))
 
 
 def choose_features(scene: Scene, used: tuple[int, ...], axes: tuple[int, ...]) -> Scene:
@@ -168,6 +173,19 @@ def clear(scene: Scene) -> Scene:
 
 def set_query(scene: Scene, values: dict[int, float]) -> Scene:
     return change(scene, query=[values.get(i, old) for i, old in enumerate(scene.query)], hidden=None)
+
+
+def rename_classes(scene: Scene, names: dict[int, str]) -> Scene:
+    """An empty name brings the data's own back."""
+    own = change(scene, renamed=()).classes
+    renamed = [" ".join(names.get(label, name).split()) for label, name in enumerate(scene.classes)]
+    if max(map(len, names.values()), default=0) > MAX_NAME:
+        raise ValueError(f"A class's name can have up to {MAX_NAME} characters.")
+    renamed = ["" if new == old else new for new, old in zip(renamed, own, strict=True)]
+    scene = change(scene, renamed=renamed if any(renamed) else ())
+    if len(set(scene.classes)) < len(set(own)):
+        raise ValueError("Two classes cannot have the same name.")
+    return scene
 
 
 def ask_row(scene: Scene, row: int) -> Scene:

@@ -20,6 +20,7 @@ Box = tuple[Number, Number, Number, Number]  # left, right, bottom, top
 Curve = Literal["loo", "training", "folds"]
 Board = Literal["map", "pattern", "image"]
 
+MAX_NAME = 60
 MAX_NOISE_FEATURES = 200
 MAX_NOISE_CELLS = 5_000_000
 
@@ -63,9 +64,16 @@ class Scene(Settings, frozen=True, kw_only=True):
     line: bool = False
     as_map: bool = False
     conceal: bool = False  # the answer waits for a guess
+    hide_query: bool = False
+    equal_axes: bool = False  # Generated data always has them.
+    grid: bool = False
+    snap: bool = False  # to whole numbers
+    labels: bool = False
+    renamed: tuple[Annotated[str, Meta(max_length=MAX_NAME)], ...] = ()  # if given, a name or "" for each class
     lens: Annotated[str, Meta(max_length=40)] = "none"  # the name of a view
     step: Annotated[int, Meta(ge=0, le=3)] = 0
     pinned: Settings | None = None
+    k_aside: Index = 0  # the k that a view has replaced with its own, if it has
 
     test_share: Annotated[float, Meta(ge=0, le=0.9)] = 0.0
     split_seed: Index = 1
@@ -98,6 +106,8 @@ class Scene(Settings, frozen=True, kw_only=True):
             raise ValueError(f"There is no row {self.hidden + 1}")
         if self.starved >= max(len(data.classes), 1):
             raise ValueError("The class to starve does not exist")
+        if self.renamed and len(self.renamed) != len(data.classes):
+            raise ValueError("The new names do not match the classes")
         for low, high in (self.view[:2], self.view[2:]):
             if not high - low > max(abs(low) * 1e-14, 1e-100):
                 raise ValueError("The view cannot be that small")
@@ -115,6 +125,14 @@ class Scene(Settings, frozen=True, kw_only=True):
     @property
     def settings(self) -> Settings:
         return Settings(**{name: getattr(self, name) for name in Settings.__struct_fields__})
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Their names on the page. A bare number would not say what it is a number of."""
+        data, names = self.data, self.data.classes
+        if not data.ink and all(name.lstrip("-").isdecimal() or name in ("True", "False") for name in names):
+            names = tuple(f"{data.target} = {name}" for name in names)
+        return tuple(new or old for new, old in zip(self.renamed, names, strict=True)) if self.renamed else names
 
     @property
     def board(self) -> Board:
@@ -144,6 +162,8 @@ def change(scene: Scene, **fields: Any) -> Scene:
             fields[name] = msgspec.convert(fields[name], _TYPES[name])
         except msgspec.ValidationError:
             raise ValueError(_needs(name)) from None
+    if "data" in fields and fields["data"].classes != scene.data.classes:
+        fields.setdefault("renamed", ())
     for rows, causes in _DECIDED_BY.items():
         if any(name in fields and fields[name] != getattr(scene, name) for name in causes):
             fields.setdefault(rows, None)

@@ -30,12 +30,8 @@ def show(lab: Lab) -> None:
         if st.button("Share"):
             sharing.share(lab)
     invitation()
-    if lab.step_controls is None:
-        _data(lab)
-        _settings(lab)
-    elif lab.step_controls:
-        st.caption("For this step")
-        show_groups(lab, *lab.step_controls)
+    _data(lab)
+    _settings(lab)
 
 
 def _data(lab: Lab) -> None:
@@ -55,7 +51,7 @@ def _data(lab: Lab) -> None:
         title, group = ("Adjust", "recipe") if isinstance(lab.scene.data.origin, Recipe) else ("Features", "features")
         with (popover := st.popover(title, key=title, on_change="rerun")):
             if popover.open:
-                show_groups(lab, group)
+                show_groups(lab, group, "names")
         if st.button("Edit", help="Edit the points in a table"):
             data_dialogs.points(lab)
     if name := st.session_state.pop("dialog", None):
@@ -66,7 +62,7 @@ def _settings(lab: Lab) -> None:
     for column, group in zip(st.columns(2, gap="xsmall"), ("metric", "scale"), strict=True):
         with column:
             show_groups(lab, group)
-    show_groups(lab, "power", "weights", "ties", "lens", *controls.of_view(lab.scene))
+    show_groups(lab, "power", "weights", "lens", *controls.of_view(lab.scene))
     with st.container(key="sections", gap=None):
         for title, groups in controls.sections(lab.scene).items():
             if (section := st.expander(title, key=title, on_change="rerun")).open:

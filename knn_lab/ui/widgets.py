@@ -44,6 +44,9 @@ def render(widget: Widget, on_change: Callable[[Any], None]) -> None:
     if widget.kind == "button":
         st.button(label, key=widget.name, on_click=on_change, args=(None,), **more)
         return
+    if widget.kind == "texts":
+        _texts(widget, on_change)
+        return
     more |= mirror(widget.name, value, on_change, options)
     if options:
         more["format_func"] = options.__getitem__
@@ -65,6 +68,16 @@ def render(widget: Widget, on_change: Callable[[Any], None]) -> None:
         case "number":
             low, high, step = widget.bounds
             st.number_input(label, low, high, value, step, "%g" if isinstance(step, float) else None, **more)
+
+
+def _texts(widget: Widget, on_change: Callable[[Any], None]) -> None:
+    def change_one(place: int, text: str) -> None:
+        on_change([*widget.value[:place], text, *widget.value[place + 1 :]])
+
+    for place, text in enumerate(widget.value):
+        label, is_shown = (f"{widget.label}, {place + 1}", "collapsed") if place else (widget.label, "visible")
+        mirrored = mirror(f"{widget.name} {place}", text, partial(change_one, place), text)
+        st.text_input(label, text, label_visibility=is_shown, **mirrored)  # type: ignore[call-overload]
 
 
 def confirm(lab: Lab, label: str, edit: Callable[[Scene], Scene], then: Callable[[], object] = lambda: None) -> None:

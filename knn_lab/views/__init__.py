@@ -4,6 +4,7 @@ import pkgutil
 from importlib import import_module
 from typing import Any
 
+from knn_lab.figures.records import Focus
 from knn_lab.figures.style import Screen
 from knn_lab.study.study import Study
 from knn_lab.views.concealed import Concealed
@@ -28,10 +29,12 @@ def view_of(study: Study, screen: Screen | None = None) -> View:
     return View(study, screen, excuse) if excuse else view(study, screen)
 
 
-def picture(study: Study, screen: Screen) -> dict[str, Any]:
+def picture(study: Study, screen: Screen, focus: Focus | None = None) -> dict[str, Any]:
     """Everything that the canvas shows of a scene, in named parts that can be sent one by one."""
     with study.memo.picture():
-        return view_of(study, screen).parts()
+        view = view_of(study, screen)
+        view.focus = focus or Focus()
+        return view.parts()
 
 
 def finished_study(study: Study) -> Study:

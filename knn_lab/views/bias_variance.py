@@ -1,7 +1,9 @@
 """The model refitted on many samples: how its answers scatter and, where the truth is known, its error's parts."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +11,8 @@ from knn_lab.core.arrays import Array
 from knn_lab.core.clock import Pausing, through
 from knn_lab.core.models import KNN
 from knn_lab.data.generators import Population, Values
-from knn_lab.figures import charts, layers, query, style
-from knn_lab.figures.markup import tag
+from knn_lab.figures import charts, keys, layers, query, style, words
+from knn_lab.figures.markup import Html, tag
 from knn_lab.figures.style import Figure, Screen, Trace
 from knn_lab.study.digits import all_rounded, number, to_check
 from knn_lab.study.jobs import PATIENCE, Slices, part_of, showing
@@ -26,7 +28,7 @@ MAX_K = 200
 
 class BiasVariance(View):
     name, title, place = "resample", "Bias and variance", 5
-    lists_neighbours = False
+    needs_map = lists_neighbours = False
 
     def refits(self) -> tuple[Raster, ...]:
         study, grid = self.study, self.map.grid
@@ -47,14 +49,41 @@ class BiasVariance(View):
     def overlay(self) -> list[Trace]:
         return query.overlay(self.map, self.verdict, has_rings=False)  # They would cover what is on show.
 
+    def query_keys(self) -> list[Html]:
+        return [key for key in super().query_keys() if key != keys.ring("Neighbour")]
+
+    def keys(self) -> list[Html]:
+        if self.map.is_graph:
+            return [keys.line("Other samples' fits", style.colour(0), width=1)]
+        if self.study.data.classes:
+            return [keys.line("Other samples' boundaries", width=1)]
+        return [keys.fading("Spread of the predictions")]
+
     def note(self) -> str:
         source = "new samples from the generator" if self.study.population else "bootstrap samples of the data"
-        what = "Darker where predictions vary more over"
+        if self.scene.board != "map":
+            return f"Over {OVERLAID} {source}, {self._answers()}. That scatter is the variance."
+        what = "The shade is the spread of the predictions over"
         if self.study.data.classes:
-            what = "The borders from"
+            what = "The decision boundaries from"
         elif self.map.is_graph:
             what = "The fits to"
         return f"{what} {OVERLAID} {source}. Their scatter is the variance."
+
+    def _answers(self) -> str:
+        """Without a map, the query's own answers show the scatter."""
+        study = self.study
+        if self.scene.hide_query:
+            return "the answer to a query can change"
+        answers = self.memo.job(_refitted_answers, study.trained, study.sample, study.voters, tuple(study.query))
+        if answers is None:
+            return "the answers are being worked out"
+        if not study.data.classes:
+            return f"the prediction ranges from {number(min(answers))} to {number(max(answers))}"
+        counts = Counter(answers).most_common()
+        return "the answer is " + words.listed(
+            [f"{self.scene.classes[c]} {words.counted(n, 'time')}" for c, n in counts]
+        )
 
     def chart(self) -> charts.Chart:
         if (parts := decomposition(self.study)) is None:
@@ -142,6 +171,14 @@ def _refitted_maps(
         assert one
         maps += (one,)
         yield len(maps) / OVERLAID, maps
+
+
+def _refitted_answers(like: KNN, sample: Sample, voters: Array, query: tuple[float, ...]) -> Slices[list[Any] | None]:
+    answers: list[Any] = []
+    for fitting in _refits(like, replace(sample, train=voters), None, OVERLAID):
+        model = yield from showing(fitting, len(answers) / OVERLAID, None)
+        answers.append(model.predict([query]).item())
+    yield 1.0, answers
 
 
 def _borders(maps: tuple[Raster, ...], screen: Screen) -> Figure:

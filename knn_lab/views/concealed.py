@@ -2,7 +2,7 @@
 
 from knn_lab.figures import panels
 from knn_lab.figures.charts import Chart
-from knn_lab.figures.markup import Html, join
+from knn_lab.figures.markup import Html, button, join
 from knn_lab.views.view import View
 
 
@@ -15,4 +15,8 @@ class Concealed(View):
         return Chart(Html())
 
     def side(self) -> dict[str, Html]:
-        return {"html:verdict": join(["What is your guess?"]), "html:detail": panels.hidden_note(self.study, None)}
+        show = button("Show the answer", {"type": "press", "button": "conceal"}, id="knn-reveal")
+        return {
+            "html:verdict": join(["What is your guess?", show]),
+            "html:detail": panels.hidden_note(self.study, None),
+        }

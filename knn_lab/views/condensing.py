@@ -1,6 +1,6 @@
 """Hart's condensing: only the points that 1-NN needs may vote, and cross-validation tells what that costs."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from knn_lab.core.arrays import Array
 from knn_lab.core.clock import Pausing, through, time_left
 from knn_lab.core.condensing import condense
 from knn_lab.core.models import KNN
-from knn_lab.scene.scene import Scene
+from knn_lab.figures import keys
+from knn_lab.figures.markup import Html
 from knn_lab.study import curves
 from knn_lab.study.digits import percent
 from knn_lab.study.jobs import Slices, part_of, showing
@@ -22,7 +23,7 @@ FOLDS = 5
 
 class Condensing(View):
     name, title, place = "condense", "Hart's condensing", 4
-    needs_classes = True
+    needs_map, needs_classes, own_k = False, True, 1
     scored_model = "Before condensing"
 
     @classmethod
@@ -31,12 +32,11 @@ class Condensing(View):
             return f"Condensing takes up to {MAX_POINTS:,} points."
         return super().why_not_now(study)
 
-    @classmethod
-    def opening(cls, scene: Scene) -> dict[str, Any]:
-        return {"k": 1}
-
     def narrowed(self, study: Study) -> Study:
         return Study(study.scene, study.memo, condensed=study.memo.job(_kept_rows, study.nearest_trained))
+
+    def keys(self) -> list[Html]:
+        return [keys.dot("Dropped point", 0.25)]
 
     def note(self) -> str:
         study, kept = self.study, self.study.condensed

@@ -22,7 +22,8 @@ MAX_ROWS = 1_000
 class Dimensions(View):
     name, title, place = "dimensions", "Curse of dimensionality", 6
     controls = ("noise_features",)
-    lists_neighbours = False
+    needs_map = lists_neighbours = False
+    needs_query = True
 
     def note(self) -> str:
         features = words.counted(len(self.study.query), "feature")
@@ -30,6 +31,8 @@ class Dimensions(View):
 
     def chart(self) -> charts.Chart:
         study, screen = self.study, self.screen
+        if self.scene.board != "map":  # Noise cannot be added to symbols or to an image.
+            return super().chart()
         scores = study.task.shown(np.array(by_dimension(study)))
         counts = np.array(NOISE_COUNTS) + len(self.scene.used)
         trace = style.line((counts[: len(scores)], scores), screen.ink, 2 * screen.zoom) | {"mode": "lines+markers"}

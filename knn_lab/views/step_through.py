@@ -12,9 +12,9 @@ import numpy as np
 
 from knn_lab.core import steps
 from knn_lab.core.arrays import Array
-from knn_lab.figures import panels, query, style, words
+from knn_lab.figures import keys, panels, query, words
 from knn_lab.figures.charts import Chart
-from knn_lab.figures.markup import Html, button, join, note, setting, tag
+from knn_lab.figures.markup import Html, button, join, setting, tag
 from knn_lab.figures.style import Trace
 from knn_lab.figures.sums import Written, abridged
 from knn_lab.scene.scene import Scene
@@ -39,7 +39,7 @@ class Explained(NamedTuple):
 class StepThrough(View):
     name, title, place = "steps", "Step through the vote", 1
     layout = "wide-side"
-    needs_map = False
+    needs_map, needs_query = False, True
 
     @classmethod
     def opening(cls, scene: Scene) -> dict[str, Any]:
@@ -76,13 +76,17 @@ class StepThrough(View):
             return query.overlay(drawn, self.verdict, shows_winner=step == 3)
         rows = study.voters[study.nearest(NUMBERED if step == 1 else query.MAX_SPOKES)[1]]
         place = query.place_of(drawn, self.verdict)
-        ranks = [self._ranks(rows)] if step == 1 else []
-        return [query.spokes(drawn, place, rows, 0.22), *ranks, query.marker(drawn, place, self.screen.ink)]
+        texts = [str(rank + 1) for rank in range(len(rows))]
+        if step == 0:  # The rows that the examples name.
+            texts = [f"Row {study.data.rows[row]}" for row in rows[:EXAMPLES]]
+        written = drawn.labels(rows[: len(texts)], texts)
+        return [query.spokes(drawn, place, rows, 0.22), written, query.marker(drawn, place, self.screen.ink)]
 
-    def _ranks(self, rows: Array) -> Trace:
-        ranks, room = [str(rank + 1) for rank in range(len(rows))], {"size": self.map.marker_size, "opacity": 0}
-        look = {"textposition": "top center", "textfont": self.screen.bold, "marker": room}
-        return style.scatter(self.map.places(rows).T, "markers+text", text=ranks, **look)
+    def query_keys(self) -> list[Html]:
+        if self.scene.step >= 2:
+            return super().query_keys()
+        ranks = [keys.text("Rank", "1")] if self.scene.step == 1 else []
+        return [keys.ring("Query", text="?"), keys.line("Distance measured", width=1), *ranks]
 
     def chart(self) -> Chart:
         return Chart(Html())
@@ -96,13 +100,14 @@ class StepThrough(View):
             for i, title in enumerate(titles)
         ]
         explained = (self._measure, self._rank, self._keep, self._vote)[step](result, Written(self.study, result))
+        code = "\n\n".join(map(source, explained.functions))
         detail = [
             tag("div", *tabs, css="knn-steps"),
             tag("p", explained.sentence),
             *(tag("p", formula, css="knn-formula") for formula in explained.formulas),
             panels.vote(self.study, result) if step == 3 else "",
-            tag("pre", "\n\n".join(map(source, explained.functions))),
-            note("From steps.py and formulas.py, in knn_lab/core."),
+            tag("pre", code, style=f"--columns:{max(map(len, code.splitlines()))}"),
+            tag("p", "From steps.py and formulas.py, in knn_lab/core.", css="knn-note knn-source"),
         ]
         return {"html:detail": join(detail)}
 
@@ -127,7 +132,7 @@ class StepThrough(View):
         return Explained(sentence, [_in_order(result.distances, written.distance_digits)], [steps.keep])
 
     def _vote(self, result: Verdict, written: Written) -> Explained:
-        sentence, names, weighting = words.verdict(self.study, result), self.study.data.classes, self.scene.weighting
+        sentence, names, weighting = words.verdict(self.study, result), self.scene.classes, self.scene.weighting
         weight = [] if weighting.is_equal else [weighting.plain]
         if not names:
             return Explained(sentence, [], [*weight, steps.average])

@@ -2,7 +2,8 @@
 
 from knn_lab.core.models import KNN
 from knn_lab.core.tiles.summaries import nearest_rows
-from knn_lab.figures import layers
+from knn_lab.figures import keys, layers
+from knn_lab.figures.markup import Html
 from knn_lab.figures.style import Figure, Screen
 from knn_lab.study.jobs import Slices
 from knn_lab.study.rasters import Grid, LastMaps, Raster, sharpening
@@ -16,6 +17,9 @@ class Voronoi(View):
     def images(self) -> list[Figure]:
         cells = self.memo.job(_cells, self.study.nearest_voter, self.study.slice, self.map.grid)
         return [self.memo(_outlines, cells, self.screen)] if cells else []
+
+    def keys(self) -> list[Html]:
+        return [keys.line("Voronoi cell", width=1)]
 
     def note(self) -> str:
         return "Each cell holds the places nearest to its point. At k = 1, the regions are unions of cells."

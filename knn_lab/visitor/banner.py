@@ -1,15 +1,18 @@
-"""The strip that carries a lesson's text above the map."""
+"""A lesson step's title, its buttons and its text."""
 
 from knn_lab import lessons
 from knn_lab.figures.markup import Html, button, join, tag
+from knn_lab.figures.style import Screen
 from knn_lab.visitor.lab import Lab
+
+LONG_TEXT = 400  # characters
 
 
 def press(label: str, name: str, works: bool = True, css: str = "") -> Html:
     return button(label, {"type": "press", "button": name}, css, id=f"knn-{name}", disabled=None if works else "")
 
 
-def banner(lab: Lab) -> Html:
+def banner(lab: Lab, screen: Screen) -> Html:
     if lab.lesson is None:
         return Html()
     steps = lessons.steps_of(lab.lesson)
@@ -22,9 +25,14 @@ def banner(lab: Lab) -> Html:
     asks = step.source.asks if isinstance(step, lessons.Page) else step.scene.conceal
     forward = "Next lesson" if is_last and has_later else "Reveal" if asks else "Next"
 
-    text = tag("div", tag("h2", title, tag("span", f"{lab.step + 1} of {len(steps)}")), tag("p", step.text))
+    text = screen.worded(step.text) if isinstance(step, lessons.Page) else step.text
     buttons = (
         press("Back", "back", lab.step > 0 or has_earlier),
         press(forward, "next", has_later or not is_last, "knn-primary"),
+        tag("span", f"{lab.step + 1} of {len(steps)}"),
+        press("Leave", "leave"),
     )
-    return join([text, tag("div", *buttons, press("Leave", "leave"), css="knn-turn")])
+    size = "knn-long" if len(text) > LONG_TEXT else ""
+    return join(
+        [tag("h2", title), tag("div", *buttons, css="knn-turn"), tag("p", text, css=size, tabindex=0 if size else None)]
+    )

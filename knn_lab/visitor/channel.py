@@ -16,6 +16,7 @@ from msgspec import Struct
 from knn_lab.data import room
 from knn_lab.data.room import NoRoom
 from knn_lab.figures.markup import button, join, tag
+from knn_lab.figures.records import Focus
 from knn_lab.figures.style import Screen
 from knn_lab.scene import saved
 from knn_lab.study.jobs import seconds_for
@@ -43,6 +44,7 @@ class Batch(Struct):
     seen: int  # the last frame that the browser has
     screen: Screen
     gestures: list[tuple[int, Any]]
+    focus: Focus = Focus()
     stored: str | None = None  # with the first batch: the tab's work, as the browser has it
     held: list[str] = []  # and the fingerprints of its data
 
@@ -61,6 +63,7 @@ class Channel:
         self.lab, self.session, self.screen = lab, secrets.token_hex(8), Screen()
         self._storage: Storage | None = None  # until the browser has said what it holds
         self._acknowledged = self._serial = 0
+        self._focus = Focus()
         self._parts: dict[str, tuple[int, Any]] = {}  # each with the frame in which it last changed
         self._updates: dict[int, dict[str, Any]] = {}  # for the browser's storage, by frame, until seen
         self._drawn: list[Stage] = []  # the last two that differ in their scene
@@ -84,7 +87,7 @@ class Channel:
         with self.lab.lock:
             if self._storage is None:
                 self._restore(batch)
-            self.screen = batch.screen
+            self.screen, self._focus = batch.screen, batch.focus
             self._updates = {serial: update for serial, update in self._updates.items() if serial > batch.seen}
             for number, report in batch.gestures:
                 if number > self._acknowledged:
@@ -184,8 +187,8 @@ class Channel:
                 with lab.memo.frame(seconds_for(lab.scene)):
                     if is_resting:
                         lab.memo.work()
-                    parts = picture(lab.study, self.screen)
-                parts["html:lesson"] = banner(lab)
+                    parts = picture(lab.study, self.screen, self._focus)
+                parts["html:lesson"] = banner(lab, self.screen)
                 parts["html:controls"] = form(controls.widgets(lab.scene, lab.step_controls or ()))
                 break
             except Unready:

@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 from knn_lab.scene.scene import Scene, change
 
 # A "search" is a list that can be filtered. "Pills" and "several" take any number of a few options, and of many.
-Kind = Literal["list", "search", "segments", "slider", "pills", "several", "toggle", "number", "button"]
+# "Texts" has a box for each option's label.
+Kind = Literal["list", "search", "segments", "slider", "pills", "several", "toggle", "number", "texts", "button"]
 
 
 class Widget(NamedTuple):
@@ -69,6 +70,10 @@ def _checked(widget: Widget, value: Any) -> Any:
                 f"{widget.label} takes a {'whole ' if kind is int else ''}number from {low:,} to {high:,}."
             )
         return kind(value)
+    if widget.kind == "texts":
+        if not isinstance(value, list) or [type(text) for text in value] != [str] * len(widget.options):
+            raise ValueError(f"{widget.label} takes one text for each box.")
+        return dict(zip(widget.options, value, strict=True))
     if not widget.options:
         return value
     values = value if widget.takes_several and isinstance(value, list) else [value]

@@ -1,98 +1,30 @@
 """Every control, described once. The sidebar and the canvas each render these descriptions."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-import numpy as np
-from msgspec import structs
-
 from knn_lab.core.metrics import METRICS
 from knn_lab.core.weightings import WEIGHTINGS
-from knn_lab.data.bundled import BUNDLED
-from knn_lab.data.dataset import Bundled, Own, build
-from knn_lab.data.generators import MAX_CLASSES, MAX_SIZE, SHAPES, Recipe, Values
+from knn_lab.data.generators import MAX_CLASSES, MAX_SIZE
 from knn_lab.figures import words
 from knn_lab.scene import edits
 from knn_lab.scene.scene import Scene, change, metrics_for
 from knn_lab.views import VIEWS
+from knn_lab.visitor import choices
+from knn_lab.visitor.choices import has_classes, is_generated, is_on_map
 from knn_lab.visitor.control import Control, Kind, Widget
 
 SIZES = [10, 20, 50, 100, 200, 300, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000, MAX_SIZE]
-SOURCES = {
-    name: f"{shape.title} ({shape.features}D regression)" if isinstance(shape, Values) else shape.title
-    for name, shape in SHAPES.items()
-} | {name: entry.title for name, entry in BUNDLED.items()}
-ON_SHOW = "own"  # The entry for data that is no longer, or never was, one of the sources.
-
-
-def _has_classes(scene: Scene) -> bool:
-    return bool(scene.data.classes)
-
-
-def _is_on_map(scene: Scene) -> bool:
-    return scene.board == "map"
-
-
-def _is_generated(scene: Scene) -> bool:
-    return isinstance(scene.data.origin, Recipe)
-
-
-def _titles(table: Mapping[str, Any], names: Iterable[str]) -> dict[str, str]:
-    return {name: table[name].title for name in names}
-
-
-def _source(scene: Scene) -> str:
-    origin = scene.data.origin
-    if isinstance(origin, Own) or scene.data.edited:
-        return ON_SHOW
-    return origin.shape if isinstance(origin, Recipe) else origin.name
-
-
-def _sources(scene: Scene) -> dict[str, str]:
-    origin = scene.data.origin
-    if isinstance(origin, Own):
-        return {ON_SHOW: origin.title} | SOURCES
-    if scene.data.edited:  # Under an entry of its own, so that the original can be chosen again.
-        return {ON_SHOW: f"{SOURCES[origin.shape if isinstance(origin, Recipe) else origin.name]}, edited"} | SOURCES
-    return SOURCES
-
-
-def _choose_source(scene: Scene, name: str) -> Scene:
-    if name in BUNDLED:
-        return edits.load(scene, build(Bundled(name)))
-    return _adjust("shape", scene, name) if name in SHAPES else scene
-
-
-def _adjust(field: str, scene: Scene, value: Any) -> Scene:
-    origin = scene.data.origin
-    recipe = origin if isinstance(origin, Recipe) else Recipe()
-    return edits.load(scene, build(structs.replace(recipe, **{field: value})))
 
 
 def _of_recipe(
-    field: str, kind: Kind, label: str, when: Callable[[Scene], bool] = _is_generated, **more: Any
+    field: str, kind: Kind, label: str, when: Callable[[Scene], bool] = is_generated, **more: Any
 ) -> Control:
     def read(scene: Scene) -> Any:
         return getattr(scene.data.origin, field)
 
-    return Control(field, kind, label, when=when, read=read, edit=partial(_adjust, field), **more)
-
-
-def _new_sample(scene: Scene, _: None) -> Scene:
-    assert isinstance(scene.data.origin, Recipe)
-    return _adjust("seed", scene, (scene.data.origin.seed + 1) % 2**31)
-
-
-def _ask_any_row(scene: Scene, _: None) -> Scene:
-    return edits.ask_row(scene, int(np.random.default_rng().integers(max(len(scene.data.X), 1))))
-
-
-def _plot(side: int, scene: Scene, feature: int) -> Scene:
-    """Choosing the other axis's feature swaps the two."""
-    axes = list(scene.axes[::-1] if feature == scene.axes[1 - side] else scene.axes)
-    axes[side] = feature
-    return edits.choose_features(scene, scene.used, tuple(axes))
+    return Control(field, kind, label, when=when, read=read, edit=partial(choices.adjust, field), **more)
 
 
 def _axis(side: int, label: str) -> Control:
@@ -101,15 +33,10 @@ def _axis(side: int, label: str) -> Control:
         "search",
         label,
         lambda scene: {feature: scene.data.features[feature] for feature in scene.used},
-        when=lambda scene: _is_on_map(scene) and len(scene.axes) == 2,
+        when=lambda scene: is_on_map(scene) and len(scene.axes) == 2,
         read=lambda scene: scene.axes[side],
-        edit=partial(_plot, side),
+        edit=partial(choices.plot, side),
     )
-
-
-def _views(scene: Scene) -> dict[str, str]:
-    offered = _titles(VIEWS, (name for name, view in VIEWS.items() if name == scene.lens or not view.why_not(scene)))
-    return offered | {scene.lens: offered.get(scene.lens, scene.lens)}
 
 
 def _stops(values: list[Any], written: Callable[[Any], str]) -> dict[str, Any]:
@@ -118,15 +45,15 @@ def _stops(values: list[Any], written: Callable[[Any], str]) -> dict[str, Any]:
 
 # Controls come in groups, whose names lessons and views use.
 GROUPS: dict[str, list[Control]] = {
-    "data": [Control("source", "search", "Data", _sources, read=_source, edit=_choose_source)],
+    "data": [Control("source", "search", "Data", choices.sources, read=choices.source_of, edit=choices.choose_source)],
     "new_sample": [
-        Control("new_sample", "button", "New sample", when=_is_generated, edit=_new_sample),
+        Control("new_sample", "button", "New sample", when=is_generated, edit=choices.new_sample),
         Control(
             "ask_any_row",
             "button",
             "Ask a row",
-            when=lambda scene: not _is_generated(scene),
-            edit=_ask_any_row,
+            when=lambda scene: not is_generated(scene),
+            edit=choices.ask_any_row,
             help="Make a random row the query",
         ),
     ],
@@ -138,14 +65,14 @@ GROUPS: dict[str, list[Control]] = {
             "slider",
             "Classes",
             **_stops(list(range(2, MAX_CLASSES + 1)), str),
-            when=lambda scene: _is_generated(scene) and _has_classes(scene),
+            when=lambda scene: is_generated(scene) and has_classes(scene),
         ),
         _of_recipe(
             "balance",
             "slider",
             "Balance, first class to last",
             **_stops([0.05, 0.1, 0.2, 1 / 3, 0.5, 1.0], lambda share: f"{1 / share:.3g} : 1"),
-            when=lambda scene: _is_generated(scene) and _has_classes(scene),
+            when=lambda scene: is_generated(scene) and has_classes(scene),
         ),
         _of_recipe("seed", "number", "Seed", bounds=(0, 2**31, 1)),
     ],
@@ -172,28 +99,45 @@ GROUPS: dict[str, list[Control]] = {
             edit=edits.ask_row_numbered,
         ),
     ],
-    "metric": [Control("metric", "list", "Distance", lambda scene: _titles(METRICS, metrics_for(scene.data)))],
+    "metric": [
+        Control("metric", "list", "Distance", lambda scene: choices.titles_of(METRICS, metrics_for(scene.data)))
+    ],
     "power": [Control("p", "number", "Power p", bounds=(1.0, 100.0, 0.5), when=lambda scene: scene.distance.has_p)],
     "scale": [Control("scale", "list", "Scaling", words.SCALES, is_off=lambda scene: scene.distance.is_categorical)],
-    "weights": [Control("weights", "segments", "Weights", _titles(WEIGHTINGS, WEIGHTINGS))],
+    "weights": [Control("weights", "segments", "Weights", choices.titles_of(WEIGHTINGS, WEIGHTINGS))],
     "ties": [
         Control(
-            "ties", "segments", "A tied vote goes to", {"nearest": "Nearest", "lowest": "Lowest label"}, _has_classes
+            "ties", "segments", "A tied vote goes to", {"nearest": "Nearest", "lowest": "Lowest label"}, has_classes
         )
     ],
-    "lens": [
+    "lens": [Control("lens", "list", "Look inside", choices.views, edit=choices.look_inside)],
+    "names": [
         Control(
-            "lens",
-            "list",
-            "Look inside",
-            _views,
-            edit=lambda scene, name: change(scene, lens=name, **VIEWS.get(name, VIEWS["none"]).opening(scene)),
+            "renamed",
+            "texts",
+            "Names of the classes",
+            choices.classes_with_points,
+            has_classes,
+            read=lambda scene: tuple(choices.classes_with_points(scene).values()),
+            edit=edits.rename_classes,
         )
+    ],
+    "hiding": [
+        Control("conceal", "toggle", "Hide the answer (A)"),
+        Control("hide_query", "toggle", "Hide the query (H)"),
+    ],
+    "by_hand": [
+        Control("grid", "toggle", "Grid"),
+        Control("snap", "toggle", "Snap to whole numbers"),
+        Control("labels", "toggle", "Label the points"),
+        Control(
+            "equal_axes", "toggle", "Equal axes", when=lambda scene: len(scene.axes) == 2 and not is_generated(scene)
+        ),
     ],
     "regions": [
         Control("regions", "segments", "Regions", {"solid": "Solid", "shares": "Vote share", "hidden": "Hidden"})
     ],
-    "mark_ties": [Control("mark_ties", "toggle", "Mark tied votes", when=_has_classes)],
+    "mark_ties": [Control("mark_ties", "toggle", "Mark tied votes", when=has_classes)],
     "truth": [
         Control(
             "truth", "toggle", "Show the truth", help="The generator's own boundary or curve, and each k's true error."
@@ -231,7 +175,7 @@ GROUPS: dict[str, list[Control]] = {
         ),
     ],
     "axes": [
-        Control("as_error", "toggle", "Error, not accuracy", when=_has_classes),
+        Control("as_error", "toggle", "Error, not accuracy", when=has_classes),
         Control("inverse_k", "toggle", "Against 1/k"),
     ],
     "scores": [
@@ -248,16 +192,22 @@ GROUPS: dict[str, list[Control]] = {
         )
     ],
     "noise_features": [
-        Control("noise_features", "slider", "Add noise features", **_stops([0, 1, 2, 5, 10, 20, 50, 100, 200], str))
+        Control(
+            "noise_features",
+            "slider",
+            "Add noise features",
+            when=is_on_map,
+            **_stops([0, 1, 2, 5, 10, 20, 50, 100, 200], str),
+        )
     ],
     "starve": [
-        Control("starved", "list", "Starve a class", lambda scene: dict(enumerate(scene.data.classes)), _has_classes),
+        Control("starved", "list", "Starve a class", choices.classes_with_points, has_classes),
         Control(
             "starved_share",
             "slider",
             "Its points that are kept",
             **_stops([0.02, 0.05, 0.1, 0.2, 0.5, 1.0], "{:.0%}".format),
-            when=_has_classes,
+            when=has_classes,
         ),
     ],
     "mend": [
@@ -286,8 +236,9 @@ def of_view(scene: Scene) -> tuple[str, ...]:
 def sections(scene: Scene) -> dict[str, list[str]]:
     """The groups under each heading, less those that the view has put on show."""
     listed = {
-        "Map": ["regions", "mark_ties", "truth", "line"] if _is_on_map(scene) else [],
+        "Map": ["regions", "truth", "line", "by_hand"] if is_on_map(scene) else [],
+        "Vote": ["hiding", "ties", *(["mark_ties"] if is_on_map(scene) else [])],
         "Evaluate": ["split", "curves", "axes", "scores"],
-        "Break it": ["stretch", "noise_features", "starve", "mend"] if _is_on_map(scene) else [],
+        "Break it": ["stretch", "noise_features", "starve", "mend"] if is_on_map(scene) else [],
     }
     return {title: [name for name in names if name not in of_view(scene)] for title, names in listed.items() if names}

@@ -70,6 +70,11 @@ def _number(widget: Widget) -> Html:
     return _labelled(widget, _field("input", widget, type="number", value=widget.value, **limits))
 
 
+def _texts(widget: Widget) -> Html:
+    boxes = (tag("input", value=text, aria_label=f"Name for {text}", data_control=widget.name) for text in widget.value)
+    return tag("div", tag("span", widget.label), *boxes, role="group", aria_label=widget.label)
+
+
 def _button(widget: Widget) -> Html:
     gesture = {"type": "control", "name": widget.name, "value": None}
     return button(widget.label, gesture, id=f"knn-control-{widget.name}", title=widget.help)
@@ -82,5 +87,6 @@ _RENDERERS: dict[str, Callable[[Widget], Html]] = {
     "slider": _slider,
     "toggle": _toggle,
     "number": _number,
+    "texts": _texts,
     "button": _button,
 }

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from knn_lab import lessons
 from knn_lab.core.arrays import Array
 from knn_lab.core.inputs import LARGEST
+from knn_lab.data.records import fields_of
 from knn_lab.scene import edits, saved
 from knn_lab.scene.edits import Place
 from knn_lab.scene.scene import Box, Index, Number, Scene, change
@@ -36,6 +37,12 @@ def _in_data(place: Place, scene: Scene) -> Place:
     return place[0] / scene.stretch, place[1]
 
 
+def _put_at(place: Place, scene: Scene) -> Place:
+    """Where a point or the query lands, in the data's units."""
+    x, y = _in_data(place, scene)
+    return (round(x, 0) + 0.0, round(y, 0) + 0.0) if scene.snap else (x, y)  # Adding 0 turns -0 into 0.
+
+
 class _Touch(Gesture, kw_only=True):
     at: tuple[Number, Number]
     reach: tuple[Size, Size]  # the pointer's radius along each axis
@@ -58,13 +65,20 @@ class _Touch(Gesture, kw_only=True):
         return view_of(lab.study).click(partial(self.rows, scene), is_query_tool)
 
     def add_at(self, place: Place, scene: Scene) -> Scene:
-        places = np.array([_in_data(place, scene)])
+        places = np.array([_put_at(place, scene)])
         return edits.add(scene, places, self.target) if self.can_be_seen(places, scene).all() else scene
 
 
 class Add(_Touch):
     def edit(self, scene: Scene, lab: Lab) -> Scene:
         return self.click_on_view(scene, lab, is_query_tool=False) or self.add_at(self.at, scene)
+
+
+class Tap(_Touch):
+    """A finger on a marker asks for its card, and adds no point."""
+
+    def edit(self, scene: Scene, lab: Lab) -> Scene:
+        return self.click_on_view(scene, lab, is_query_tool=False) or scene
 
 
 class Spray(_Touch):
@@ -95,7 +109,7 @@ class Query(_Touch):
         # On a slice, a marker's place is only part of its row, so a click on one asks about the whole row.
         if self.is_click and len(scene.used) > 2 and len(rows := self.rows(scene)):
             return edits.ask_row(scene, int(rows[0]))
-        return edits.set_query(scene, dict(zip(scene.axes, _in_data(self.at, scene), strict=False)))
+        return edits.set_query(scene, dict(zip(scene.axes, _put_at(self.at, scene), strict=False)))
 
 
 class Move(_Touch):
@@ -110,7 +124,7 @@ class Move(_Touch):
         held = lab.held[self.stroke]
         if not held or held[0] >= len(scene.data.X):
             return scene
-        return edits.move(scene, held[0], _in_data(self.to, scene))
+        return edits.move(scene, held[0], _put_at(self.to, scene))
 
 
 class TakeBack(Gesture):
@@ -128,6 +142,19 @@ class Type(Gesture):
     def edit(self, scene: Scene, lab: Lab) -> Scene:
         unit = lab.study.columns.stretch if self.feature == scene.axes[0] else 1
         return edits.set_query(scene, {self.feature: self.value / unit})
+
+
+class Choose(Gesture):
+    """One of a category's choices, for the query."""
+
+    feature: Index  # the category's first
+    choice: Index
+
+    def edit(self, scene: Scene, lab: Lab) -> Scene:
+        for field in fields_of(scene.data, scene.used):
+            if field.features[0] == self.feature and self.choice < len(field.choices):
+                return edits.set_query(scene, {one: float(i == self.choice) for i, one in enumerate(field.features)})
+        return scene
 
 
 class Paint(Gesture):
@@ -165,7 +192,9 @@ class Control(Gesture):
 
 
 class Press(Gesture):
-    button: Literal["undo", "redo", "clear", "fit", "next", "back", "leave", "dismiss"]
+    button: Literal[
+        "undo", "redo", "clear", "fit", "flatten", "conceal", "hide_query", "next", "back", "leave", "dismiss"
+    ]
 
     def apply(self, lab: Lab) -> None:
         lab.message = ""
@@ -174,6 +203,9 @@ class Press(Gesture):
             "redo": lab.redo,
             "clear": lambda: lab.edit(edits.clear),
             "fit": lambda: lab.edit(edits.fit_view),
+            "flatten": lambda: lab.edit(lambda scene: change(scene, used=sorted(scene.axes), noise_features=0)),
+            "conceal": lambda: lab.edit(lambda scene: change(scene, conceal=not scene.conceal)),
+            "hide_query": lambda: lab.edit(lambda scene: change(scene, hide_query=not scene.hide_query)),
             "next": lambda: lab.turn_page(1),
             "back": lambda: lab.turn_page(-1),
             "leave": lab.leave_lesson,
@@ -234,5 +266,5 @@ class Resize(Rest):
     """The batch's screen has changed, and nothing else."""
 
 
-_OnTheMap = Add | Spray | Erase | Relabel | Query | Move | TakeBack | View
-AnyGesture = _OnTheMap | Type | Paint | Set | Control | Press | Visit | Open | Keep | Forget | Rest | Resize
+_OnTheMap = Add | Tap | Spray | Erase | Relabel | Query | Move | TakeBack | View
+AnyGesture = _OnTheMap | Type | Choose | Paint | Set | Control | Press | Visit | Open | Keep | Forget | Rest | Resize

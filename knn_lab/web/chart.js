@@ -29,11 +29,11 @@ export class Chart {
   paintCurves(traces, { margin, xaxis, yaxis }, shapes) {
     const { width, height } = this.size;
     const share = (value, [low, high]) => (value - low) / (high - low);
-    const pixelAt = (x, y) => [
+    this.pixelAt = (x, y) => [
       margin.l + share(Math.log10(x), xaxis.range) * (width - margin.l - margin.r),
       height - margin.b - share(y, yaxis.range) * (height - margin.t - margin.b),
     ];
-    paint(this.curves, traces, { area: [0, 0, width, height], pixelAt, shapes });
+    paint(this.curves, traces, { area: [0, 0, width, height], pixelAt: this.pixelAt, shapes });
   }
 }
 

@@ -1,6 +1,7 @@
 // The fields that visitor/forms.py writes. Its buttons carry their own gestures.
 
 function chosenIn(field) {
+  if (field.type === "text") return [...field.parentElement.querySelectorAll("input")].map(({ value }) => value);
   const values = JSON.parse(field.dataset.values);
   if (field.multiple) return [...field.selectedOptions].map(({ index }) => values[index]);
   if (field.type === "checkbox") return field.checked;

@@ -18,8 +18,11 @@ export function watchControls(lab) {
     else if (save) lab.save(save, format);
     else if (opens) lab.openDialog(opens);
     else if (button?.id === "knn-notice-close") lab.tell("");
-    else if (button?.id === "knn-present") lab.togglePresenting();
-    else if (button?.id === "knn-controls") document.body.classList.toggle("knn-with-controls");
+    else if (button?.id === "knn-present") lab.stage.present(!lab.stage.isPresenting);
+    else if (button?.id === "knn-tools") lab.stage.showTools();
+    else if (button?.id === "knn-settings") lab.stage.tellHost("settings");
+    else if (button?.id === "knn-explore") lab.stage.welcome.hidden = true;
+    else if (button?.id === "knn-new-class") lab.find(".knn-unused:not([aria-pressed=true])")?.click();
   });
   lab.find(".knn-chips").addEventListener("input", (event) => lab.choose({ value: event.target.valueAsNumber }));
 
@@ -27,12 +30,13 @@ export function watchControls(lab) {
   const [box, slider] = root.querySelectorAll(".knn-k input");
   let stroke;
   lab.find(".knn-fields").addEventListener("input", ({ target }) => {
+    if (target.matches("select")) return link.report({ type: "choose", feature: Number(target.name), choice: target.selectedIndex });
     const typed = { type: "type", feature: Number(target.name), value: target.valueAsNumber };
     if (target.value !== "") link.report({ ...typed, stroke: (stroke ??= lab.newStroke()) });
   });
   box.addEventListener("input", () => box.validity.valid && lab.setK(box.valueAsNumber, (stroke ??= lab.newStroke())));
   for (const type of ["change", "focusout"]) {
-    lab.find(".knn-side").addEventListener(type, ({ target }) => {
+    root.addEventListener(type, ({ target }) => {
       [stroke, target.shownValue] = [undefined, undefined];
       lab.drawSoon();
     });
@@ -50,6 +54,7 @@ export function watchControls(lab) {
 function onMap(lab, event) {
   const { plane, link } = lab;
   const at = (lab.awaits(({ type }) => type === "query") && lab.keyedQuery) || plane.queryPlace;
+  if (!at) return false;
   if (ARROWS[event.key]) {
     const pixel = plane.pixelAt(at).map((value, side) => value + ARROWS[event.key][side] * (event.shiftKey ? 40 : 8));
     if (!event.repeat) lab.keyStroke = lab.newStroke();
@@ -83,8 +88,10 @@ function anywhere(lab, event) {
     "=": zoom(0.8),
     "-": zoom(1.25),
     0: press("fit"),
-    Escape: lab.isLarge && (() => lab.togglePresenting()),
-    p: () => lab.togglePresenting(),
+    Escape: lab.stage.isPresenting && (() => lab.stage.present(false)),
+    p: () => lab.stage.present(!lab.stage.isPresenting),
+    a: press("conceal"),
+    h: press("hide_query"),
     "?": () => lab.openDialog("shortcuts"),
   }[key];
 }

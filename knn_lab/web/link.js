@@ -10,8 +10,8 @@ export class Link {
   seen = 0;
   lastInput = 0;
 
-  constructor(store, screen, onReport) {
-    Object.assign(this, { store, screen, onReport });
+  constructor(store, sight, onReport) {
+    Object.assign(this, { store, sight, onReport });
   }
 
   // With `merge`, an unsent gesture of the same kind and stroke gives way to this one.
@@ -71,6 +71,6 @@ export class Link {
   send(greeting = {}) {
     const gestures = this.log.filter(([number]) => number > this.acknowledged);
     this.sent = this.count;
-    this.transmit({ session: this.offeredTo, seen: this.seen, gestures, screen: this.screen(), ...greeting });
+    this.transmit({ session: this.offeredTo, seen: this.seen, gestures, ...this.sight(), ...greeting });
   }
 }

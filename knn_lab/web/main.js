@@ -3,15 +3,19 @@
 
 import { Chart } from "./chart.js";
 import { watchForm } from "./controls.js";
+import { drawFields, showNumber } from "./fields.js";
 import { watchControls, watchKeys } from "./inputs.js";
 import { Link } from "./link.js";
 import { Plane, decode } from "./plane.js";
 import { watchChart, watchMap, watchPad } from "./pointer.js";
 import { watchClosing } from "./presses.js";
 import { RecentWork } from "./recent.js";
+import { Records } from "./records.js";
 import { SHELL, TOOLS } from "./shell.js";
+import { Stage } from "./stage.js";
 import { Store } from "./store.js";
 
+const IS_TOUCH = matchMedia("(hover: none) and (pointer: coarse)").matches;
 const NOTICE_MS = 8000;
 const OUTAGE_MS = 2000;
 const OUTAGE = "The lab is not answering. Keep this tab open, and your clicks will count once it is back.";
@@ -19,11 +23,9 @@ const OUTAGE = "The lab is not answering. Keep this tab open, and your clicks wi
 // A host gives it a place for `root`, calls `connect` once it is `ready`, and passes frames to `receive`.
 export class Canvas {
   parts = {};
-  shown = {};
   tool = "draw";
   label = 0;
   strokes = Date.now();
-  isLarge = false;
 
   constructor(plotlyUrl) {
     this.root = Object.assign(document.createElement("div"), { className: "knn-lab", innerHTML: SHELL });
@@ -31,7 +33,10 @@ export class Canvas {
     this.twin = new Plane(this.find(".knn-twin"));
     this.charts = { chart: new Chart(this.find(".knn-chart")), histogram: new Chart(this.find(".knn-histogram")) };
     this.store = new Store((...notice) => this.tell(...notice));
-    this.link = new Link(this.store, () => this.reportedScreen ?? this.screen(), () => (this.plane.element.dataset.idle = false));
+    this.records = new Records(this);
+    this.stage = new Stage(this);
+    const sight = () => ({ screen: this.reportedScreen ?? this.screen(), focus: this.records.focus });
+    this.link = new Link(this.store, sight, () => (this.plane.element.dataset.idle = false));
     this.recentWork = new RecentWork(this, this.find("#knn-recent"));
     this.ready = this.store.ready.then(() => this.resume());
     // Gestures that are not yet in the stored copy survive a reload too.
@@ -102,7 +107,7 @@ export class Canvas {
     for (const one of [this.plane, this.twin, ...Object.values(this.charts)]) one.measure();
     const [width, height] = this.plane.size;
     const [red, green, blue] = getComputedStyle(this.root).color.match(/[\d.]+/g)?.map(Number) ?? [];
-    return { width, height, dark: red + green + blue > 384, large: this.isLarge };
+    return { width, height, dark: red + green + blue > 384, large: this.stage.isPresenting, touch: IS_TOUCH };
   }
 
   receive(frame) {
@@ -148,23 +153,17 @@ export class Canvas {
   }
 
   nudgeK(by) {
-    this.setK(Math.min(this.k + by, this.parts.state.most));
+    this.setK(Math.min(this.k + by, Math.max(this.parts.state.most, this.k)));
   }
 
   choose(choice) {
     Object.assign(this, choice);
+    if (choice.tool && choice.tool !== "draw") this.stage.showTools(true);
     this.drawChoices();
   }
 
   get target() {
     return this.find(".knn-value input")?.valueAsNumber ?? this.label;
-  }
-
-  togglePresenting() {
-    this.isLarge = document.body.classList.toggle("knn-presenting");
-    this.find("#knn-present").setAttribute("aria-pressed", this.isLarge);
-    this.plane.zoom = this.twin.zoom = this.isLarge ? 1.45 : 1;
-    this.drawSoon();
   }
 
   titledChart() {
@@ -192,10 +191,11 @@ export class Canvas {
     const { parts, plane, twin, root, link, frame } = this;
     const { board, layout, points } = parts.state;
     Object.assign(root.dataset, { board, layout });
+    this.stage.draw(root.classList.toggle("knn-in-lesson", Boolean(parts["html:lesson"])));
     this.drawText();
     this.drawChoices();
     this.drawK();
-    this.drawFields();
+    drawFields(this.find(".knn-fields"), parts.fields, this.awaits(({ type }) => type === "type" || type === "choose"));
     for (const name of ["histogram", "chart"]) this.find(`.knn-${name}`).hidden = !parts[name];
     const ghost = this.find(".knn-ghost");
     if (!this.isHolding && !this.awaits(({ stroke }) => stroke === Number(ghost.dataset.stroke))) {
@@ -210,6 +210,8 @@ export class Canvas {
     }
     for (const [name, chart] of Object.entries(this.charts)) chart.draw(parts[name], parts.shapes);
     for (const name of ["undo", "redo"]) this.find(`#knn-${name}`).setAttribute("aria-disabled", !parts.history[name]);
+    for (const [name, isOn] of Object.entries(parts.state.hidden)) this.find(`#knn-${name}`).setAttribute("aria-pressed", isOn);
+    this.records.draw();
     for (const button of root.querySelectorAll("[data-save]")) button.disabled = !parts[button.dataset.save];
     Object.assign(plane.element.dataset, { points, frame: frame.serial });
     this.drawnFrame = frame;
@@ -245,10 +247,13 @@ export class Canvas {
     chips.forEach((chip, label) => chip.setAttribute("aria-pressed", label === this.label));
     for (const button of this.root.querySelectorAll("[data-tool]")) button.setAttribute("aria-pressed", button.dataset.tool === this.tool);
     this.plane.element.dataset.using = this.tool;
-    const hint = this.parts.state?.board === "map" ? TOOLS[this.tool][2] : "";
+    const hint = this.parts.state?.board === "map" ? TOOLS[this.tool][2].replace("Click", IS_TOUCH ? "Tap" : "Click") : "";
     if (this.find(".knn-hint").textContent !== hint) this.find(".knn-hint").textContent = hint;
     const slider = this.find(".knn-value input");
     if (!slider) return;
+    // A value that was chosen for other data would mean nothing here.
+    if (this.valueSource !== this.parts.state.source) this.value = undefined;
+    this.valueSource = this.parts.state.source;
     if (this.value !== undefined) slider.value = this.value;
     this.find(".knn-value output").textContent = `Draw with value ${Number(slider.valueAsNumber.toPrecision(4))}`;
   }
@@ -260,26 +265,4 @@ export class Canvas {
     // Logarithmic, so that small values are easy to hit.
     if (!slider.matches(":active")) slider.value = Math.log(this.k) / Math.log(Math.max(this.parts.state.most, 2));
   }
-
-  drawFields() {
-    const [holder, fields] = [this.find(".knn-fields"), this.parts.fields];
-    const names = JSON.stringify(fields.map(({ feature, name }) => [feature, name]));
-    if (names !== this.shown.fields) {
-      this.shown.fields = names;
-      holder.replaceChildren(...(fields.length ? ["Query"] : []), ...fields.map(({ feature, name }) => {
-        const label = Object.assign(document.createElement("label"), { title: name, innerHTML: `<span></span><input type="number" step="any" required>` });
-        [label.firstChild.textContent, label.lastChild.name] = [name, feature];
-        return label;
-      }));
-    }
-    if (this.awaits(({ type }) => type === "type")) return;
-    holder.querySelectorAll("input").forEach((input, i) => showNumber(input, fields[i].value));
-  }
-}
-
-// What is half typed stays, until the value changes or the box is left.
-function showNumber(box, value) {
-  const isHalfTyped = box === document.activeElement && !box.validity.valid && box.shownValue === value;
-  if (box.valueAsNumber !== value && !isHalfTyped) box.value = value;
-  box.shownValue = value;
 }

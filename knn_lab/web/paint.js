@@ -34,15 +34,19 @@ function paintMarkers(pen, pixels, { symbol = "circle", size, color, line = {} }
   pen.setTransform(origin);
 }
 
-function paintText(pen, pixels, { text, textfont, textposition, marker }, family) {
+function paintText(pen, pixels, { text, textfont, textposition, marker }, { family, paper }) {
   const font = `${textfont.weight} ${textfont.size}px ${family}`;
   const rise = textposition ? marker.size / 2 + textfont.size * 0.6 : -1;
   Object.assign(pen, { font, fillStyle: textfont.color, textAlign: "center", textBaseline: "middle" });
-  pixels.forEach(([x, y], i) => pen.fillText(text[i], x, y - rise));
+  Object.assign(pen, { strokeStyle: paper, lineWidth: 3 }); // a rim that keeps it legible over lines
+  pixels.forEach(([x, y], i) => {
+    pen.strokeText(text[i], x, y - rise);
+    pen.fillText(text[i], x, y - rise);
+  });
 }
 
 // `area` is the canvas's left, top, width and height, and `pixelAt` finds a place within it.
-export function paint(canvas, traces, { area, pixelAt, shapes, family }) {
+export function paint(canvas, traces, { area, pixelAt, shapes, writing }) {
   const [[left, top, width, height], ratio] = [area, devicePixelRatio];
   if (canvas.placed !== String([area, ratio])) {
     Object.assign(canvas, { width: Math.round(width * ratio), height: Math.round(height * ratio), placed: String([area, ratio]) });
@@ -56,8 +60,8 @@ export function paint(canvas, traces, { area, pixelAt, shapes, family }) {
     pen.save();
     Object.assign(pen, { globalAlpha: trace.opacity ?? 1, lineJoin: "round" });
     if (trace.mode === "lines") paintLine(pen, pixels, trace);
-    else if (trace.marker.color) paintMarkers(pen, pixels, trace.marker, shapes);
-    if (trace.text) paintText(pen, pixels, trace, family);
+    else if (trace.marker?.color) paintMarkers(pen, pixels, trace.marker, shapes);
+    if (trace.text) paintText(pen, pixels, trace, writing);
     pen.restore();
   }
 }

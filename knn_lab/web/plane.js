@@ -3,6 +3,7 @@
 import { paint } from "./paint.js";
 
 const MARGIN = { l: 50, r: 6, t: 4, b: 38 };
+const LARGE_MARGIN = { l: 62, r: 8, t: 2, b: 48 };
 const LEGEND_WIDTH = 140;
 export const CONFIG = { staticPlot: true, typesetMath: false };
 
@@ -25,7 +26,7 @@ export class Plane {
   }
 
   get margin() {
-    return Object.fromEntries(Object.entries(MARGIN).map(([side, size]) => [side, Math.round(size * this.zoom)]));
+    return this.zoom > 1 ? LARGE_MARGIN : MARGIN;
   }
 
   // Reading a size makes the browser lay the page out, so it is done once for each picture.
@@ -78,14 +79,14 @@ export class Plane {
     return marker && [marker.x[0], marker.y[0]];
   }
 
-  // The place of the marker under the pointer, if there is one.
+  // The row and the place of the marker under the pointer, if there is one.
   pointNear(pixel, radius) {
     const [[x, y], [wide, high]] = [this.placeOf(pixel), this.grain];
     let found = null;
     for (const trace of this.figure?.data.filter((one) => one.meta === "points") ?? []) {
       trace.x.forEach((px, i) => {
         const apart = Math.hypot((px - x) / wide, (trace.y[i] - y) / high);
-        if (apart <= radius) [found, radius] = [[px, trace.y[i]], apart];
+        if (apart <= radius) [found, radius] = [{ row: trace.customdata[i], place: [px, trace.y[i]] }, apart];
       });
     }
     return found;
@@ -120,7 +121,8 @@ export class Plane {
   get sheet() {
     const [{ l, t }, [left, , , top], [wide, high]] = [this.margin, this.box, this.grain];
     const pixelAt = (x, y) => [(x - left) / wide, (top - y) / high];
-    return { area: [l, t, ...this.size], pixelAt, shapes: this.shapes, family: this.figure.layout.font.family };
+    const writing = { family: this.figure.layout.font.family, paper: this.figure.paper };
+    return { area: [l, t, ...this.size], pixelAt, shapes: this.shapes, writing };
   }
 
   drawLayers() {

@@ -60,13 +60,18 @@ function begin(lab, event, start, stroke) {
       },
     };
   }
-  const click = () => report("add", start);
+  const marker = plane.pointNear(start, radius * plane.zoom);
+  const click = () => {
+    const isAsking = marker && finger > 1;
+    report(isAsking ? "tap" : "add", start);
+    if (isAsking) lab.records.pointAt(marker, 0);
+  };
   const held = (from) => (pixel) => pixel.map((value, side) => value + from[side] - start[side]);
   const query = plane.queryPlace && plane.pixelAt(plane.queryPlace);
   if (query && apart(query, start) <= QUERY_RADIUS * finger * plane.zoom) {
     return { click, move: (pixel) => moveQuery(held(query)(pixel)) };
   }
-  let at = plane.pointNear(start, radius * plane.zoom);
+  let at = marker?.place;
   if (!at) return { click };
   const grip = held(plane.pixelAt(at));
   const follow = (pixel) => plane.nearestInside(grip(pixel));
@@ -87,7 +92,10 @@ export function watchMap(lab) {
   const brush = element.querySelector(".knn-brush");
   // Where the page scrolls, a finger rests for a moment before it edits upwards or downwards.
   const scrolls = (isSideways, age) => !isSideways && age < HOLD_MS && lab.tool !== "pan" && lab.root.offsetHeight > innerHeight;
-  const onPress = (event, start, stroke) => plane.figure && plane.isInside(start) && { ...begin(lab, event, start, stroke), scrolls };
+  const onPress = (event, start, stroke) => {
+    lab.records.highlight(null);
+    return plane.figure && plane.isInside(start) && { ...begin(lab, event, start, stroke), scrolls };
+  };
   watchPresses(lab, element, onPress, (before, pixel, other) => {
     const middle = (finger) => finger.map((value, side) => (value + other[side]) / 2);
     pan(lab, middle(before), middle(pixel));
@@ -104,9 +112,12 @@ export function watchMap(lab) {
     place(brush, pixel);
     if (lab.isHolding) return;
     const query = plane.queryPlace && plane.pixelAt(plane.queryPlace);
-    const isOver = query && (apart(query, pixel) <= QUERY_RADIUS * plane.zoom || plane.pointNear(pixel, RADIUS.draw));
-    element.classList.toggle("knn-over-marker", Boolean(isOver));
+    const marker = plane.isInside(pixel) ? plane.pointNear(pixel, RADIUS.draw * plane.zoom) : null;
+    const isOverQuery = query && apart(query, pixel) <= QUERY_RADIUS * plane.zoom;
+    element.classList.toggle("knn-over-marker", Boolean(isOverQuery || marker));
+    if (event.pointerType !== "touch") lab.records.pointAt(marker);
   });
+  element.addEventListener("pointerleave", ({ pointerType }) => pointerType !== "touch" && lab.records.highlight(null));
   element.addEventListener("wheel", (event) => {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 5 : 1);
@@ -117,12 +128,18 @@ export function watchMap(lab) {
 export function watchChart(lab, chart) {
   watchPresses(lab, chart, (event, start, stroke) => {
     const { meta, margin, xaxis } = lab.parts.chart?.layout ?? {};
+    const width = chart.clientWidth - margin?.l - margin?.r;
     const move = ([x]) => {
-      const share = (x - margin.l) / (chart.clientWidth - margin.l - margin.r);
-      const k = 10 ** (meta.power * (xaxis.range[0] + share * (xaxis.range[1] - xaxis.range[0])));
+      const k = 10 ** (meta.power * (xaxis.range[0] + ((x - margin.l) / width) * (xaxis.range[1] - xaxis.range[0])));
       lab.setK(Math.min(Math.round(k), meta.last), stroke);
     };
-    return meta && event.button === 0 && { down: () => move(start), move, scrolls: (isSideways) => !isSideways };
+    // The star is wider than a step of k, and a press anywhere on it means the best k.
+    const down = () => {
+      const star = lab.parts.chart.data.find(({ marker }) => marker?.symbol === "star");
+      const isOnStar = star && apart(lab.charts.chart.pixelAt(star.x[0], star.y[0]), start) <= star.marker.size * 0.7;
+      return isOnStar ? lab.setK(Math.round(star.x[0] ** meta.power), stroke) : move(start);
+    };
+    return meta && event.button === 0 && { down, move, scrolls: (isSideways) => !isSideways };
   });
 }
 

@@ -13,7 +13,10 @@ const ICONS = {
   clear: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   save: "M12 4v11M7 11l5 5 5-5M5 20h14",
   present: "M3 4h18v12H3zM12 16v4M8 20h8",
-  controls: "M4 7h16M4 12h16M4 17h16",
+  settings: "M4 7h16M4 12h16M4 17h16",
+  tools: "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4",
+  conceal: "M2 12c5-8 15-8 20 0c-5 8-15 8-20 0M12 10a2 2 0 1 0 .01 0M4 20L20 4",
+  hide_query: "M12 5a7 7 0 1 0 .01 0M4 20L20 4",
   help: "M8.5 9a3.5 3.5 0 1 1 5 3.2c-1 .5-1.5 1.2-1.5 2.3M12 19h.01",
 };
 
@@ -32,6 +35,7 @@ const SHORTCUTS = [
   ["[ and ]", "Smaller and larger k"],
   ["Ctrl+Z, Ctrl+Y", "Undo, redo"],
   ["+, − and 0", "Zoom in, zoom out, fit the points"],
+  ["A, H", "Hide or show the answer, and the query"],
   ["P", "Presentation mode"],
   ["← →, Page Up, Page Down", "Move through a lesson"],
   ["Tab to the map, then arrows", "Move the query; Shift goes faster"],
@@ -44,6 +48,7 @@ const tool = ([id, [name, key, hint]]) =>
 const action = (name, label, attributes) =>
   `<button type="button" id="knn-${name}" aria-label="${label}" title="${label}" ${attributes}>${icon(name)}</button>`;
 const press = (name, label) => action(name, label, `data-gesture='{"type":"press","button":"${name}"}'`);
+const mode = (name, text, attributes) => `<button type="button" id="knn-${name}" ${attributes}>${icon(name)}<span>${text}</span></button>`;
 const plots = `<div class="knn-layers"></div><div class="knn-axes"></div><canvas class="knn-points"></canvas><canvas></canvas>`;
 const saver = (what) => ["png", "svg"].map((format) =>
   `<button type="button" data-save="${what}" data-format="${format}">${what === "map" ? "Map" : "Chart"} as ${format.toUpperCase()}</button>`);
@@ -54,54 +59,80 @@ const dialog = (name, title, content) => `
 </div></dialog>`;
 const shortcut = ([keys, what]) => `<tr><th scope="row">${keys}</th><td>${what}</td></tr>`;
 
-export const SHELL = `
-<section class="knn-lesson" data-part="lesson" aria-label="Lesson" aria-live="polite"></section>
-<div class="knn-main">
+const LESSON = `
+<section class="knn-lesson" aria-label="Lesson">
+  <div data-part="lesson" aria-live="polite"></div>
   <div class="knn-form" data-part="controls" role="group" aria-label="For this step"></div>
+  <div class="knn-welcome">
+    <p>k-NN labels the query (?) by a vote of its k nearest points: try dragging it.</p>
+    <button type="button" class="knn-primary" data-gesture='{"type":"visit","lesson":"1"}'>Start lesson 1</button>
+    <button type="button" id="knn-explore">Just explore</button>
+  </div>
+</section>`;
+
+const MAIN = `
+<div class="knn-main">
   <div class="knn-toolbar">
     <div class="knn-tools" role="group" aria-label="Tool">${Object.entries(TOOLS).map(tool).join("")}</div>
     <div class="knn-actions">
       ${press("undo", "Undo")}${press("redo", "Redo")}${press("fit", "Fit the points")}${press("clear", "Clear")}
+      ${press("conceal", "Hide the answer (A)")}${press("hide_query", "Hide the query (H)")}
       ${action("save", "Save a figure", 'data-opens="saves"')}
-      ${action("controls", "Show or hide the controls", "")}
-      ${action("present", "Presentation mode", 'aria-pressed="false"')}
       ${action("help", "Shortcuts", 'data-opens="shortcuts"')}
     </div>
   </div>
-  <div class="knn-chips" data-part="chips" role="group" aria-label="What to draw"></div>
+  <div class="knn-top">
+    <div class="knn-chips" data-part="chips" role="group" aria-label="What to draw"></div>
+    <div class="knn-modes">
+      ${mode("tools", "Tools", 'aria-pressed="false"')}${mode("settings", "Settings", "")}
+      ${mode("present", "Present", 'aria-pressed="false" aria-label="Presentation mode" title="Presentation mode (P)"')}
+    </div>
+  </div>
   <div class="knn-titles"><div data-part="now"></div><div data-part="twin"></div></div>
   <div class="knn-maps">
     <div class="knn-map knn-plane" tabindex="0" role="application"
          aria-label="Map. Arrow keys move the query, Enter adds a point there, and Delete erases one.">
-      ${plots}<div class="knn-ghost" aria-hidden="true"></div><div class="knn-brush"></div>
+      ${plots}<div class="knn-ghost" aria-hidden="true"></div><div class="knn-brush"></div><div class="knn-spot" hidden></div>
     </div>
-    <div class="knn-twin knn-plane" role="img" aria-label="Map under the pinned settings">${plots}</div>
+    <div class="knn-twin knn-plane" role="img" aria-label="A second map, to compare">${plots}</div>
     <div class="knn-board" data-part="board" tabindex="0" role="group" aria-label="The query and its neighbours"></div>
+    <div class="knn-card" data-part="card" role="tooltip" hidden></div>
     <div class="knn-message" data-part="message" role="alert"></div>
     <div class="knn-notice" role="status" hidden>
       <span></span><button type="button" data-opens="recent">Show</button>
       <button type="button" id="knn-notice-close" aria-label="Dismiss">×</button>
     </div>
+    <progress class="knn-progress" max="1" aria-label="Still working" hidden></progress>
   </div>
   <div class="knn-foot">
-    <p class="knn-note" data-part="note"></p><p class="knn-note knn-hint"></p>
-    <progress max="1" aria-label="Still working" hidden></progress>
+    <p class="knn-note" data-part="key"></p>
+    <p class="knn-note" data-part="count"></p><p class="knn-note" data-part="note"></p><p class="knn-note knn-hint"></p>
   </div>
-</div>
-<div class="knn-side">
+</div>`;
+
+const ANSWER = `
+<div class="knn-answer">
   <div class="knn-k">
     <label>k <input type="number" min="1" step="1" required aria-label="k"></label>
     <input type="range" min="0" max="1" step="any" aria-label="k, the number of neighbours">
   </div>
-  <div class="knn-fields" role="group" aria-label="Query"></div>
   <p class="knn-verdict" data-part="verdict"></p>
   <p class="knn-spoken" role="status"></p>
+</div>`;
+
+const SIDE = `
+<div class="knn-side">
   <div data-part="vote"></div>
+  <div class="knn-fields" role="group" aria-label="Query"></div>
+  <div class="knn-slice" data-part="slice"></div>
   <div class="knn-detail" data-part="detail" tabindex="0" role="group" aria-label="Details of the vote"></div>
   <div class="knn-histogram" role="img" aria-label="Histogram of distances from the query"></div>
   <div data-part="chart"></div>
   <div class="knn-chart" role="img" aria-label="Chart of the score. Click it to set k."></div>
-</div>
+</div>`;
+
+export const SHELL = `
+<div class="knn-stage"><div class="knn-first">${LESSON}${MAIN}${ANSWER}</div>${SIDE}</div>
 ${dialog("saves", "Save a figure", `<div class="knn-savers">${[...saver("map"), ...saver("chart")].join("")}</div>`)}
 ${dialog("shortcuts", "Shortcuts", `<table>${SHORTCUTS.map(shortcut).join("")}</table>`)}
 ${dialog("recent", "Recent work", `<ul></ul><footer><p class="knn-note"></p><button type="button" id="knn-forget-all">Forget all</button></footer>`)}`;

@@ -12,6 +12,7 @@ TARGET_WORDS = (
 TARGET_HINTS = CLASS_WORDS | {"target", "outcome", "result"}
 CODE_WORDS = {"name", "code", "id", "num", "number", "encoded"}
 AMOUNT_WORDS = {"value", "price", "cost", "amount", "salary", "income"}
+NAME_WORDS = {"name", "title", "surname"}
 ID_WORDS = {"id", "uuid"}
 COUNTER_WORDS = {"", "index", "idx", "row", "rownames", "no", "nr", "number", "name", "key"}
 DATE_WORDS = {"date", "timestamp"}

@@ -14,6 +14,7 @@ from .names import (
     COUNTER_WORDS,
     DATE_WORDS,
     ID_WORDS,
+    NAME_WORDS,
     TARGET_HINTS,
     target_rank,
     words,
@@ -101,6 +102,23 @@ def propose_features(columns: Sequence[Column], target: Column) -> tuple[list[Co
         if column not in chosen:
             left.setdefault(reasons[column] or "text, which can be added as categories", []).append(column.name)
     return chosen, [f"Left out {listed(names)} ({reason})." for reason, names in left.items()]
+
+
+def propose_name(left_out: Sequence[Column]) -> Column | None:
+    """The column that best tells a reader which row is which: a name if there is one, or else an id."""
+
+    def merit(column: Column) -> int:
+        parts, rows = set(words(column.name)), len(column.missing)
+        if column.kind == "empty" or parts & DATE_WORDS or column.distinct <= rows / 2:
+            return 0
+        if column.kind == "text" and parts & NAME_WORDS:
+            return 3
+        if column.kind == "text" and column.distinct == rows and not parts & ID_WORDS:
+            return 2
+        return int(bool(parts & ID_WORDS))
+
+    best = max(left_out, key=merit, default=None)
+    return best if best and merit(best) else None
 
 
 def _is_twin(column: Column, target: Column) -> bool:

@@ -13,9 +13,9 @@ from knn_lab.core.workers import chunks
 from knn_lab.data import pace, room
 
 from .columns import Column
-from .limits import MAX_BYTES, MAX_CLASSES, MAX_COLUMNS, MAX_VALUES
+from .limits import MAX_BYTES, MAX_CLASSES, MAX_COLUMNS, MAX_NAME, MAX_VALUES
 from .phrases import counted, listed, quoted
-from .propose import propose_features, propose_target, propose_task
+from .propose import propose_features, propose_name, propose_target, propose_task
 from .sheet import Sheet, read_sheet
 
 
@@ -30,6 +30,7 @@ class Table:
     columns: list[str]  # The sheet's columns behind the features.
     rows: NDArray[np.intp]  # Each row's number among the file's records, from 1. Rows left out leave gaps.
     guessed: bool  # Nothing in the file shows which column is the target.
+    names: list[str]  # Each row's name or id, if a column that is left out holds them.
 
 
 def read_table(
@@ -108,9 +109,12 @@ def choose_table(
             "which flatters the score."
         )
     X = matrix if numeric else _texts(vocabulary, matrix)
-    return Table(
-        X, y, names, goal.name, notes, task, [column.name for column in chosen], np.flatnonzero(keep) + 1, guessed
-    )
+    rows, naming = np.flatnonzero(keep), propose_name([c for c in sheet.columns if c is not goal and c not in chosen])
+    row_names = np.array(naming.as_read(len(keep)), object)[rows].tolist() if naming else []
+    if row_names == [str(row + 1) for row in rows.tolist()]:
+        row_names = []
+    row_names = [name[:MAX_NAME] for name in row_names]
+    return Table(X, y, names, goal.name, notes, task, [column.name for column in chosen], rows + 1, guessed, row_names)
 
 
 def _select(

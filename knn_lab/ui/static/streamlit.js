@@ -5,6 +5,7 @@ import { Canvas } from "./main.js";
 const RECONNECT_MS = 400;
 const CALL_AGAIN_MS = 1000;
 const TYPING_MS = 500;
+const DRAWER_WIDTH = 768; // Up to this, the sidebar lies over the page.
 const beside = (name) => new URL(name, import.meta.url).href;
 
 // Streamlit may remount the component, so these outlive it.
@@ -56,12 +57,32 @@ addEventListener("input", ({ target }) => {
   }, TYPING_MS);
 });
 
+// Streamlit's own buttons open and close the sidebar. They are found by what they tell a screen reader.
+const sidebarButton = (isOpen) => document.querySelector(`[aria-controls=stSidebar][aria-expanded=${isOpen}]`);
+const { classList: page } = document.body;
+
+function watchSidebar() {
+  const follow = () => page.toggle("knn-with-sidebar", !sidebarButton(false));
+  const observer = new ResizeObserver(() => setTimeout(follow));
+  for (const element of [canvas.root, document.getElementById("stSidebar")]) if (element) observer.observe(element);
+  canvas.root.addEventListener("knn-settings", () => {
+    const isInSight = !sidebarButton(false) && (page.contains("knn-with-settings") || !page.contains("knn-on-stage"));
+    if (page.toggle("knn-with-settings", !isInSight)) sidebarButton(false)?.click();
+  });
+  canvas.root.addEventListener("knn-staged", ({ detail: isStaged }) => {
+    if (isStaged && innerWidth <= DRAWER_WIDTH) sidebarButton(true)?.click();
+    page.toggle("knn-on-stage", isStaged);
+    page.remove("knn-with-settings");
+  });
+}
+
 export function show(component) {
   setStateValue = component.setStateValue;
   if (!canvas) {
     token = component.data;
     canvas = new Canvas(beside("plotly.min.js"));
     canvas.ready.then(connect);
+    watchSidebar();
   }
   if (canvas.root.parentElement !== component.parentElement && component.parentElement.isConnected) {
     component.parentElement.append(canvas.root);

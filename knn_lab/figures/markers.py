@@ -1,0 +1,108 @@
+"""The points on the map: which get a marker, how it looks, and what is written beside it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_lab.core.arrays import Array
+from knn_lab.data.records import name_of
+from knn_lab.figures import style
+from knn_lab.figures.labels import labels
+from knn_lab.figures.style import Screen, Trace
+from knn_lab.scene.scene import Box
+from knn_lab.study.sample import Sample
+
+MAX_MARKERS = 2_000
+RECENT = 100
+MAX_NAMED = 80
+MAX_PILES = 150
+
+
+class Shown(NamedTuple):
+    rows: Array  # those that get a marker
+    is_thinned: bool  # whether some in view go without
+
+
+class Writing(NamedTuple):
+    traces: list[Trace]
+    has_piles: bool
+    is_too_crowded: bool  # for names
+
+
+def all_rows(sample: Sample) -> Shown:
+    return Shown(np.concatenate([sample.train, sample.test]), is_thinned=False)
+
+
+def thinned(sample: Sample, axes: tuple[int, ...], box: Box) -> Shown:
+    rows, corners = all_rows(sample).rows, np.reshape(box, (2, 2))
+    places = sample.places(rows, axes)
+    rows = rows[((places >= corners[:, 0]) & (places <= corners[:, 1])).all(axis=1)]
+    if len(rows) <= MAX_MARKERS:
+        return Shown(rows, is_thinned=False)
+    # A fixed lottery keeps the same markers from edit to edit, and the newest points always show.
+    tickets = np.where(rows < len(sample.y) - RECENT, rows * 0.6180339887 % 1, 0)
+    return Shown(np.sort(rows[np.argpartition(tickets, MAX_MARKERS)[:MAX_MARKERS]]), is_thinned=True)
+
+
+def look_of(label: int, suffix: str = "") -> Trace:
+    return {"color": style.colour(label), "symbol": style.symbol(label) + suffix}
+
+
+class Pen(NamedTuple):
+    sample: Sample
+    axes: tuple[int, ...]
+    size: float
+    screen: Screen
+
+    def markers(self, rows: Array, is_hollow: bool = False, opacity: float = 1.0) -> list[Trace]:
+        sample, screen = self.sample, self.screen
+        places, targets, suffix = sample.places(rows, self.axes), sample.y[rows], "-open" if is_hollow else ""
+        outline = {"width": 1.6} if is_hollow else {"width": 0.8, "color": screen.paper}
+        looks: list[tuple[Array | slice, Trace]] = []
+        if sample.data.classes:
+            looks = [(targets == label, look_of(label, suffix)) for label in np.unique(targets).tolist()]
+        elif len(rows):
+            low, high = style.scale_of(sample.data)
+            shades = style.value_colours((targets - low) / (high - low))
+            inks = screen.soft_ink if len(self.axes) == 1 else [style.hex_code(shade) for shade in shades]
+            looks = [(slice(None), {"color": inks, "symbol": "circle" + suffix})]
+        shared = {"size": self.size, "line": outline}
+        return [
+            style.scatter(places[part].T, "markers", marker=shared | look, opacity=opacity, meta="points")
+            | {"customdata": rows[part].tolist()}
+            for part, look in looks
+        ]
+
+
+def points(pen: Pen, rows: Array, voters: Array, hidden: int | None) -> list[Trace]:
+    is_test, votes = np.isin(rows, pen.sample.test), np.isin(rows, voters)
+    dropped = ~is_test & ~votes & (rows != hidden)
+    return [
+        *pen.markers(rows[dropped], opacity=0.22),
+        *pen.markers(rows[is_test], is_hollow=True),
+        *pen.markers(rows[votes]),
+    ]
+
+
+def writing(pen: Pen, shown: Array, hidden: int | None, box: Box, has_names: bool) -> Writing:
+    sample, corners = pen.sample, np.reshape(box, (2, 2))
+    rows = shown[shown != hidden]
+    places = sample.places(rows, pen.axes)
+    is_in_view = ((places >= corners[:, 0]) & (places <= corners[:, 1])).all(axis=1)
+    rows, spots = rows[is_in_view], places[is_in_view] @ [1, 1j]
+    spots, first, counts = np.unique(spots, return_index=True, return_counts=True)
+    if len(shown) < len(sample.train) + len(sample.test) and (counts > 1).any():  # Those without a marker count too.
+        rest = np.setdiff1d(all_rows(sample).rows, shown, assume_unique=True)
+        others = sample.places(rest[rest != hidden], pen.axes) @ [1, 1j]
+        nearest = np.searchsorted(spots, others).clip(max=len(spots) - 1)
+        counts += np.bincount(nearest[spots[nearest] == others], minlength=len(spots))
+    is_too_crowded = has_names and len(spots) > MAX_NAMED
+    has_names = has_names and not is_too_crowded
+    chosen = np.argsort(-counts, kind="stable")[: len(spots) if has_names else min((counts > 1).sum(), MAX_PILES)]
+    texts = []
+    for row, count in zip(rows[first[chosen]].tolist(), counts[chosen].tolist(), strict=True):
+        name = name_of(sample.data, row).removeprefix("Row ") if has_names else ""
+        texts.append(f"{name} ×{count:,}".strip() if count > 1 else name)
+    font = pen.screen.bold | {"size": (13 if has_names else 11) * pen.screen.zoom, "weight": 600}
+    traces = [labels(sample.places(rows[first[chosen]], pen.axes), texts, box, pen.screen, pen.size, font)]
+    return Writing(traces if texts else [], bool((counts > 1).any()), is_too_crowded)
