@@ -4,6 +4,7 @@ import numpy as np
 
 from knn_lab.core import evaluation
 from knn_lab.core.inputs import LARGEST
+from knn_lab.data.records import fields_of
 from knn_lab.figures import style, words
 from knn_lab.figures.map import Map
 from knn_lab.figures.markers import MAX_MARKERS
@@ -126,9 +127,10 @@ def hidden_note(study: Study, result: Verdict | None) -> Html:
 
 
 def slice_note(study: Study) -> Html:
-    count, scene = len(study.query), study.scene
-    if scene.board != "map" or count <= len(study.axes):
+    scene = study.scene
+    if scene.board != "map" or len(study.query) <= len(study.axes):
         return Html()
+    count = max(len(fields_of(study.data, scene.used)) + study.columns.noise_features, len(study.axes) + 1)
     text = f"The map is a slice through the query: all {count} features count, so a point can lie on the wrong colour."
     keep = "these two" if len(study.axes) == 2 else "this one"
     gesture = {"type": "press", "button": "flatten"}

@@ -220,6 +220,7 @@ GROUPS: dict[str, list[Control]] = {
     ],
 }
 GROUPS["distance"] = GROUPS["metric"] + GROUPS["power"]
+GROUPS["used"] = [control for control in GROUPS["features"] if control.name == "used"]
 CONTROLS = {control.name: control for group in GROUPS.values() for control in group}
 
 

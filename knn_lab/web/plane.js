@@ -3,7 +3,7 @@
 import { paint } from "./paint.js";
 
 const MARGIN = { l: 50, r: 6, t: 4, b: 38 };
-const LARGE_MARGIN = { l: 62, r: 8, t: 2, b: 48 };
+const LARGE_MARGIN = { l: 70, r: 8, t: 2, b: 48 };
 const LEGEND_WIDTH = 140;
 export const CONFIG = { staticPlot: true, typesetMath: false };
 

@@ -64,7 +64,7 @@ const LESSON = `
   <div data-part="lesson" aria-live="polite"></div>
   <div class="knn-form" data-part="controls" role="group" aria-label="For this step"></div>
   <div class="knn-welcome">
-    <p>k-NN labels the query (?) by a vote of its k nearest points: try dragging it.</p>
+    <p>k-NN labels the query (?) by a vote of its k nearest points. Try dragging it.</p>
     <button type="button" class="knn-primary" data-gesture='{"type":"visit","lesson":"1"}'>Start lesson 1</button>
     <button type="button" id="knn-explore">Just explore</button>
   </div>
