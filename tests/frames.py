@@ -73,7 +73,7 @@ def lines(parts):
 
 
 def with_symbol(traces, symbol):
-    (trace,) = [trace for trace in traces if trace.get("marker", {}).get("symbol") == symbol]
+    (trace,) = [trace for trace in traces if trace.get("marker", {}).get("symbol") == symbol and "meta" not in trace]
     return trace
 
 

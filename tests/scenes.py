@@ -36,6 +36,24 @@ def uploaded(text, **fields):
     return change(edits.scene_of(from_table(read_table(io.BytesIO(text.encode())), "mine.csv")), **fields)
 
 
+PASSENGERS = """PassengerId,Survived,Pclass,Name,Sex,Age,Fare
+1,0,3,"Passenger, First",male,22,7.25
+2,1,1,<b>Second</b>,female,38,71.3
+3,1,3,=Third,female,26,7.9
+4,1,1,Fourth,female,35,53.1
+5,0,3,Fifth,male,35,8.05
+6,0,2,Left out,male,,8.5
+7,0,1,Seventh,male,54,51.9
+8,0,3,Eighth,male,35,21
+9,1,2,Ninth,female,14,30
+"""
+
+
+def passengers(**fields):
+    table = read_table(io.BytesIO(PASSENGERS.encode()), features=["Pclass", "Age", "Sex", "Fare"])
+    return change(edits.scene_of(from_table(table, "passengers.csv")), **{"k": 3} | fields)
+
+
 def own(X, y, **fields):
     """Floats in y are values, and anything else is classes."""
     data = labelled(Own("mine"), X, y, [f"f{i}" for i in range(X.shape[1])], "target")

@@ -45,6 +45,13 @@ CHANGES = {
     "line": True,
     "as_map": True,
     "conceal": True,
+    "hide_query": True,
+    "equal_axes": True,
+    "grid": True,
+    "snap": True,
+    "labels": True,
+    "renamed": None,
+    "k_aside": 3,
     "lens": "none",
     "step": 3,
     "pinned": {"k": 2, "metric": "chebyshev"},
@@ -75,6 +82,8 @@ def changes(scene, field):
         return scene, change(scene, query=[1.5] * width)
     if field in ("used", "axes"):
         return scene, change(scene, **({"used": [0], "axes": [0]} if field == "used" else {"axes": scene.axes[::-1]}))
+    if field == "renamed":
+        return scene, change(scene, renamed=[name * 2 for name in scene.data.classes])
     if field == "starved":
         scene = change(scene, starved_share=0.5)
     return scene, change(scene, **{field: CHANGES[field] if scene.data.classes or field != "starved" else 0})

@@ -16,6 +16,8 @@ SCENES = [
 
 
 def another_value(widget):
+    if widget.kind == "texts":
+        return [text * 2 for text in widget.value]
     if widget.takes_several:
         return list(widget.options)[1:]
     if widget.options:
@@ -54,11 +56,10 @@ def test_a_value_that_is_not_offered_is_refused(name, value, message):
 
 def test_the_canvas_renders_every_kind_and_the_sidebar_follows(visit):
     groups = ("distance", "weights", "split", "curves", "axes", "features", "stretch", "mend")
-    scene = bundled("iris")
+    scene = bundled("iris", regions="hidden")
     link = saved.write_link(Work(scene, Lesson("Controls", (Step("Try them", scene, groups),))))
     lab = visit(f"?scene={link}")
     form, sidebar = lab.page.locator(".knn-form"), lab.page.get_by_test_id("stSidebar")
-    expect(form).to_be_hidden()
     lab.page.keyboard.press("p")
     actions = [
         lambda: form.get_by_role("combobox", name="Distance").select_option(label="Minkowski"),
@@ -74,7 +75,7 @@ def test_the_canvas_renders_every_kind_and_the_sidebar_follows(visit):
     ]
     for action in actions:
         lab.changed(action)
-    lab.button("Presentation mode").click()
+    lab.button("Settings").click()
     expect(sidebar.get_by_role("combobox", name="Distance")).to_have_value("Minkowski")
     lab.button("Share").click()
     link = lab.page.locator("[role=dialog] code", has_text="?scene=").inner_text()

@@ -22,6 +22,7 @@ from knn_lab.core.weightings import WEIGHTINGS
 from knn_lab.data.bundled import BUNDLED
 from knn_lab.data.generators import SHAPES
 from knn_lab.figures import style
+from knn_lab.figures.records import Focus
 from knn_lab.figures.style import Screen
 from knn_lab.scene import edits
 from knn_lab.scene.scene import Curve, change, metrics_for
@@ -29,7 +30,7 @@ from knn_lab.study import curves
 from knn_lab.study.memo import Memo
 from knn_lab.study.study import Study
 from knn_lab.views import bias_variance, picture, step_through
-from tests.scenes import bundled, drawn, generated, own
+from tests.scenes import bundled, drawn, generated, own, passengers
 
 ROWS = 30
 CLASSES = np.arange(ROWS) % 3
@@ -50,6 +51,7 @@ DATA = {
     **{name: partial(some_of, name) for name in BUNDLED},
     **{f"{count} features": partial(own, cloud(count), CLASSES) for count in (1, 2, 30, 784, 1000)},
     "digits on the map": lambda: change(some_of("digits"), as_map=True),
+    "records": passengers,
     "drawn": lambda: drawn([(-1, 0, 0), (1, 0, 1), (0, 0, 1), (0, 2, 4), (3, 3, 0)]),
     "no points": lambda: drawn([]),
     "one point": lambda: drawn([(0, 0, 0)]),
@@ -83,8 +85,10 @@ OPTIONS = {
     "truth": {"truth": True, "line": True},
     "vote shares": {"regions": "shares", "mark_ties": True},
     "concealed": {"conceal": True},
+    "no query": {"hide_query": True},
+    "by hand": {"grid": True, "snap": True, "labels": True, "equal_axes": True},
 }
-SCREENS = {"dark": Screen(dark=True), "large": Screen(1200, 800, large=True), "phone": Screen(330, 330)}
+SCREENS = {"dark": Screen(dark=True), "large": Screen(1200, 800, large=True), "phone": Screen(330, 330, touch=True)}
 FACTORS = {
     "data": list(DATA),
     "view": list(VIEWS),
@@ -155,7 +159,7 @@ def less_of_the_same_work(monkeypatch):
 def test_it_is_drawn_to_the_end(case):
     scene, memo = scene_for(case), Memo()
     while True:
-        check_finite(picture(Study(scene, memo), SCREENS[case["screen"]]))
+        check_finite(picture(Study(scene, memo), SCREENS[case["screen"]], Focus(row=0)))
         if memo.progress == 1:
             break
         memo.work()

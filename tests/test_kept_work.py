@@ -259,8 +259,8 @@ def test_unreadable_work_is_set_aside_and_the_lab_opens(stored):
 
 @pytest.fixture
 def three_points_cannot_be_drawn(monkeypatch):
-    def picture(study, screen, real=channel.picture):
-        return 1 / 0 if len(study.data.y) == 3 else real(study, screen)
+    def picture(study, screen, focus, real=channel.picture):
+        return 1 / 0 if len(study.data.y) == 3 else real(study, screen, focus)
 
     monkeypatch.setattr(channel, "picture", picture)
 

@@ -136,7 +136,7 @@ def test_the_test_score_is_hidden_and_has_no_say():
     scene = bundled("penguins", test_share=0.3, scores=True)
     study, hidden = finished(scene)
     assert "Test" not in str(hidden)
-    assert sum(len(t["x"]) for t in hidden["map"]["data"] if "open" in t["marker"]["symbol"]) == len(study.sample.test)
+    assert sum(len(t["x"]) for t in hidden["map"]["data"] if "-open" in str(t.get("marker"))) == len(study.sample.test)
     X = scene.data.X.copy()
     X[study.sample.test] *= 3
     spoiled = change(edits.with_points(scene, X, scene.data.y), show_test=True)

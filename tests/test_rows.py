@@ -76,6 +76,7 @@ def test_a_starved_class_shows_its_new_points_and_hides_the_rest_from_the_tools(
 def test_hamming_measures_from_the_bits_that_are_shown():
     rows = "1101f 1100f 1001f 0010a 0110a 0011a 0000a 1111f"
     scene = uploaded("\n".join(["fever,cough,rash,ache,class", *map(",".join, rows.split())]), metric="hamming", k=3)
+    scene = change(scene, query=[0.5] * 4)
     verdict = Study(scene).verdict
     assert (scene.query, verdict.rows[0], verdict.distances[0]) == ((0, 0, 0, 0), 6, 0)
     assert scene.data.classes[verdict.answer] == "a"

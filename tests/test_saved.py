@@ -91,7 +91,7 @@ def test_format_1_still_opens_whole():
     assert (work.step, work.lesson.steps[1].text) == (1, "Now with Manhattan")
     assert work.before.data.X.tolist() == [[0.5, 2], [1.5, -1]]
     assert work.scene.data.X[[0, -1]].tolist() == [[-4.7104, -1.3421], [2.9475, -0.3174]]
-    assert structs.asdict(work.before) | {"data": None} == DEFAULTS
+    assert {name: getattr(work.before, name) for name in DEFAULTS} | {"data": None} == DEFAULTS
 
 
 # Links that format 1's release wrote, with the test rows that it showed. The second has a starved class.

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from knn_lab.core.arrays import SAME_DISTANCE
 from knn_lab.core.scaling import Scale
 from knn_lab.core.weightings import WEIGHTINGS
-from knn_lab.figures import panels, words
+from knn_lab.figures import panels, records, words
 from knn_lab.scene.scene import change, metrics_for
 from knn_lab.study import digits
 from knn_lab.study.study import Study
@@ -75,8 +75,8 @@ def vote(study):
 
 def neighbours(study):
     """The list's columns: rank, row, class or value, distance and weight."""
-    cells = [plain(cell) for cell in re.findall(r"<td>(.*?)</td>", panels.neighbours(study, study.verdict))]
-    return [cells[column::5] for column in range(5)]
+    rows = re.findall("<tbody data-row.*?<tr>(.*?)</tr>", records.neighbours(study, study.verdict, records.Focus()))
+    return list(zip(*([*map(plain, re.findall("<td>(.*?)</td>", row)), "1"][:5] for row in rows), strict=True))
 
 
 @st.composite
@@ -162,7 +162,7 @@ def test_values_read_as_in_their_file(values, formula):
 
 
 def test_the_colour_scale_has_two_different_ends():
-    chips = panels.chips(Study(own(np.eye(2) * 2, np.array([1012.6, 1013.4]))), True)
+    chips = panels.chips(Study(own(np.eye(2) * 2, np.array([1012.6, 1013.4]))))
     assert re.findall(r">([\d,.]+)<", chips) == ["1,012.6", "1,013.4"]
 
 

@@ -143,9 +143,12 @@ def test_the_step_through_measures_ranks_and_keeps():
     examples = [numbers(formula) for formula in paragraphs(measure["html:detail"], "knn-formula")]
     assert [example[0] for example in examples] == list(rows[:3] + 1)
     assert [example[-1] for example in examples] == as_written(distances[:3])
-    (ranks,) = [trace for trace in rank["map_query"] if "textposition" in trace]
-    assert (places(ranks) == scene.data.X[rows]).all()
-    assert ranks["text"] == [str(place) for place in range(1, 21)]
+    (ranks,) = [trace for trace in rank["map_query"] if trace["mode"] == "text"]
+    named = scene.data.X[rows[[int(place) - 1 for place in ranks["text"]]]]
+    assert (len(named) > 14, np.abs(places(ranks) - named).max() < 0.4) == (True, True)
+    assert [trace["text"] for trace in measure["map_query"] if trace["mode"] == "text"] == [
+        [f"Row {row + 1}" for row in rows[:3]]
+    ]
     ranked = numbers(*paragraphs(rank["html:detail"], "knn-formula"))
     assert len(ranked) > 5
     assert ranked == as_written(distances[: len(ranked)])

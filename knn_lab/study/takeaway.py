@@ -31,7 +31,7 @@ def points_csv(data: Dataset) -> str:
     if data.categories:
         room.need(8 * X.size * max(len(word) for words in data.categories for word in words))
         X = np.column_stack([np.array(words)[X[:, i].astype(int)] for i, words in enumerate(data.categories)])
-    return write_csv(data.features, X, data.target, labels_of(data, data.y))
+    return write_csv(data.features, X, data.target, labels_of(data, data.y), data.names)
 
 
 def csv_file(data: Dataset) -> bytes:

@@ -39,12 +39,9 @@ def share(lab: Lab) -> None:
     ]
     with st.container(horizontal=True):
         wanted = [export for export in exports if export.button()]
-        is_checking = st.button("Check with scikit-learn", disabled=is_empty)
     with st.container():
         for export in wanted:
             export.prepare()
-        if is_checking:
-            _check(scene)
     open_file(lab)
 
 
@@ -75,7 +72,11 @@ def _script(scene: Scene) -> bytes:
     return takeaway.script_file(_finished(scene))
 
 
-def _check(scene: Scene) -> None:
+@st.dialog("Check with scikit-learn", width="medium")
+def check(scene: Scene) -> None:
+    if not len(Study(scene).voters):
+        st.text("There are no points to vote.")
+        return
     try:
         with tasks.working():
             report = takeaway.check_with_scikit_learn(_finished(scene))

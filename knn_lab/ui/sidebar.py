@@ -68,6 +68,8 @@ def _settings(lab: Lab) -> None:
             if (section := st.expander(title, key=title, on_change="rerun")).open:
                 with section:
                     show_groups(lab, *groups)
+                    if title == "Evaluate" and st.button("Check with scikit-learn"):
+                        sharing.check(lab.scene)
         if (section := st.expander("Make a lesson", key="Make a lesson", on_change="rerun")).open:
             with section:
                 lesson_maker.show(lab)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .markup import TEXT, TEXT_CLASSES, restore
+from .markup import NAME, TEXT, TEXT_CLASSES, restore
 from .numbers import is_blank, parse_column, without_unit
 from .phrases import listed, quoted, with_hint
 
@@ -52,7 +52,7 @@ class Column:
     @cached_property
     def kind(self) -> str:
         """One of "number", "text", "bits" and "empty"."""
-        if self.tag in (TEXT, TEXT_CLASSES):
+        if self.tag in (TEXT, TEXT_CLASSES, NAME):
             return "text"
         if not self.tag and re.match(r"[\0\s]*+[01]{2}", self.packed) and self._holds_bits():
             return "bits"
@@ -92,7 +92,7 @@ class Column:
     def categories(self) -> Categories:
         cells = self.cells()
         counts = Counter(cells)
-        exact = self.tag in (TEXT, TEXT_CLASSES)
+        exact = self.tag in (TEXT, TEXT_CLASSES, NAME)
         spelling: dict[str, str] = {}
         spellings: dict[str, list[str]] = {}
         for cell, _ in counts.most_common():

@@ -3,11 +3,11 @@
 import re
 
 # Header tags, for a table that would otherwise be read back differently.
-NUMBER, TEXT = "number", "text"
+NUMBER, TEXT, NAME = "number", "text", "row names"
 CLASSES, TEXT_CLASSES, REGRESSION = "classes", "text classes", "regression"
 TARGET_TAGS = (CLASSES, TEXT_CLASSES, REGRESSION)
 
-_TAGGED = re.compile(rf"(.*) \[({NUMBER}|{TEXT}|{CLASSES}|{TEXT_CLASSES}|{REGRESSION})\]", re.DOTALL)
+_TAGGED = re.compile(rf"(.*) \[({NUMBER}|{TEXT}|{NAME}|{CLASSES}|{TEXT_CLASSES}|{REGRESSION})\]", re.DOTALL)
 # Apostrophes already there count too, so that taking one off always restores the text.
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
 

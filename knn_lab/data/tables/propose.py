@@ -6,7 +6,7 @@ import numpy as np
 
 from .columns import Column
 from .limits import MAX_CLASSES
-from .markup import NUMBER, REGRESSION, TARGET_TAGS
+from .markup import NAME, NUMBER, REGRESSION, TARGET_TAGS
 from .names import (
     AMOUNT_WORDS,
     CLASS_WORDS,
@@ -89,7 +89,7 @@ def propose_features(columns: Sequence[Column], target: Column) -> tuple[list[Co
     """The features, and notes on the columns left out."""
     others = [column for column in columns if column is not target]
     if target.tag in TARGET_TAGS:
-        return others, []
+        return [column for column in others if column.tag != NAME], []
     reasons = {column: TWIN if _is_twin(column, target) else _unfit(column, columns) for column in others}
     fit = [column for column in others if not reasons[column]]
     chosen = (
@@ -109,6 +109,8 @@ def propose_name(left_out: Sequence[Column]) -> Column | None:
 
     def merit(column: Column) -> int:
         parts, rows = set(words(column.name)), len(column.missing)
+        if column.tag == NAME:
+            return 4
         if column.kind == "empty" or parts & DATE_WORDS or column.distinct <= rows / 2:
             return 0
         if column.kind == "text" and parts & NAME_WORDS:
