@@ -38,7 +38,7 @@ def record(lab: Lab) -> None:
 
     snap(1500)
     drag(*(lab.pixel(*place) for place in (lab.query, (1.9, -1.6), (2.3, 2))))
-    lab.button("D").click()
+    lab.button("Another class").click()
     for place in ((-3.8, -3), (-4.3, -2.3), (-3.2, -3.9), (-4.2, -3.7), (-3.6, -2.2)):
         lab.click(*place)
         snap(350)

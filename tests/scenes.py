@@ -98,8 +98,8 @@ class Visitor:
     def send(self, numbered, **more):
         self.ask(numbered, **more)
         self.take_in()
-        if self.parts.get("is_outdated"):
-            self.send([])
+        if self.parts.get("is_outdated") or self.channel.is_writing:
+            self.do("rest") if self.channel.is_writing else self.send([])
 
     def ask(self, numbered, **more):
         batch = {"session": self.channel.session, "seen": self.seen, "screen": {}, "gestures": numbered}

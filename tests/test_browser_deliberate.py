@@ -87,7 +87,7 @@ def test_a_double_click_on_a_dialogs_button_does_not_reach_the_map(visit):
 
 def test_the_tap_that_closes_the_drawer_adds_no_point(visit):
     lab = visit(**PHONE)
-    lab.page.get_by_test_id("stExpandSidebarButton").tap()
+    lab.button("Settings").tap()
     expect(lab.button("Share")).to_be_in_viewport(ratio=1)
     Fingers(lab).down((360, 300)).up()
     expect(lab.button("Share")).not_to_be_in_viewport()

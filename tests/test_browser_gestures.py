@@ -57,7 +57,7 @@ def test_spray_relabel_erase_and_pan(visit):
     sprayed = len(lab.drag((-3, 2), (3, 2)).points)
     assert sprayed > 20
     lab.button("Relabel").click()
-    lab.button("H").click()
+    lab.page.keyboard.press("8")
     lab.drag((-3, 2), (0, 2))
     expect(lab.page.locator(".knn-tally")).to_contain_text("H")
     lab.button("Erase").click()

@@ -69,7 +69,8 @@ def test_at_the_budget_heavy_requests_are_refused_and_nothing_is_lost(visit, tmp
             page.get_by_role("dialog").get_by_role("button", name="Close").click()
             expect(problem).to_have_count(0)
 
-        for buttons in (["Edit"], ["Share", "Scene file"], ["Share", "Check with scikit-learn"]):
+        page.get_by_text("Evaluate").click()
+        for buttons in (["Edit"], ["Share", "Scene file"], ["Check with scikit-learn"]):
             for name in buttons:
                 lab.button(name).click()
             is_refused()

@@ -11,6 +11,7 @@ from knn_lab.core.grid import Plane
 from knn_lab.core.tiles.summaries import Means
 from knn_lab.figures.map import Map
 from knn_lab.figures.style import Screen
+from knn_lab.scene import saved
 from knn_lab.scene.scene import change
 from knn_lab.study import rasters
 from knn_lab.study.study import Study
@@ -117,6 +118,27 @@ def test_every_view_ends_on_the_same_picture_however_it_is_cut(tick, monkeypatch
 
 def _patient(sharpening):
     return lambda plane, summary, grid, last, patience=None: sharpening(plane, summary, grid, last, 1e9)
+
+
+def test_large_data_is_stored_in_slices_and_whole(tick):
+    scene, visitor = own(np.random.default_rng(0).normal(size=(3_000, 20)), np.arange(3_000) % 2), Visitor()
+    tick(0.02)
+    visitor.lab.apply(lambda _: change(scene, conceal=True))
+    visitor.ask([])
+    assert (visitor.frame["updates"], visitor.frame["pending"]) == ([], True)
+    while visitor.frame["pending"]:
+        visitor.do("rest")
+    assert (saved.read(visitor.stored).scene.data.X == scene.data.X).all()
+
+
+def test_a_drag_is_stored_at_its_start_and_when_the_hand_rests(monkeypatch):
+    visitor, stored = Visitor(), []
+    monkeypatch.setattr(clock, "now", lambda: 0.0)
+    for k in (3, 4, 5):
+        visitor.do("set", name="k", value=k, stroke=1)
+        stored.append(saved.read(visitor.stored).scene.k)
+    visitor.do("rest")
+    assert [*stored, saved.read(visitor.stored).scene.k] == [3, 3, 3, 5]
 
 
 def test_ties_are_marked_on_a_map_of_one_feature():

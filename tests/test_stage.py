@@ -14,7 +14,7 @@ from knn_lab.scene.scene import change
 from knn_lab.study import curves
 from knn_lab.views import VIEWS
 from knn_lab.visitor.controls import CONTROLS
-from tests.frames import opacity, places, text
+from tests.frames import at_each_pixel, opacity, pixels, places, text
 from tests.scenes import Visitor, bundled, drawn, finished, generated, own
 
 BITS = own(np.where(np.random.default_rng(0).random((30, 8)) > 0.5, "1", "0"), np.array(list("AB" * 15)), k=3)
@@ -86,11 +86,9 @@ def test_the_note_on_k_2_shows_only_near_it():
 def test_the_true_surface_is_the_generators_function(is_flipped):
     scene = generated("hills", {"truth": True, "axes": (1, 0) if is_flipped else (0, 1)})
     (image,) = finished(scene)[1]["twin_images"]
-    from tests.frames import at_each_pixel, pixels_of
-
     low, high = style.scale_of(scene.data)
     wanted = at_each_pixel(image, lambda at: SHAPES["hills"].function(*(at.T[::-1] if is_flipped else at.T)))
-    assert np.abs(pixels_of(image) / 127 * (high - low) + low - wanted).max() < 0.05
+    assert np.abs(pixels(image)[..., :3] - style.value_colours((wanted - low) / (high - low))).max() < 4
 
 
 def test_the_bayes_boundary_runs_to_the_edge_or_is_said_to_be_absent():
@@ -103,7 +101,8 @@ def test_the_bayes_boundary_runs_to_the_edge_or_is_said_to_be_absent():
 def test_views_work_on_bits():
     study, mistakes = finished(change(BITS, lens="mistakes"))
     assert re.findall(r">Row (\d+)<", mistakes["html:detail"]) == [str(r + 1) for r in sorted(curves.mistakes(study))]
-    said = {lens: text(finished(change(BITS, lens=lens, pinned={"k": 1, "metric": "hamming"}))[1]["html:detail"]) for lens in VIEWS}  # fmt: skip
+    scene = change(BITS, pinned={"k": 1, "metric": "hamming"})
+    said = {lens: text(finished(change(scene, lens=lens))[1]["html:detail"]) for lens in VIEWS}
     assert sum(map(int, re.findall(r"(\d+) time", said["resample"]))) == 20
     assert f"accuracy is {curves.series(study, 'loo').values[0]:.1%}" in said["compare"]
     assert ("keeps" in said["condense"], "8 features" in said["dimensions"]) == (True, True)

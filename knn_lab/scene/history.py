@@ -56,29 +56,29 @@ class History:
         self.scene = scene
         self.past: list[Memento] = []
         self.future: list[Memento] = []
-        self._gesture: int | None = None
+        self.stroke: int | None = None
 
     def do(self, scene: Scene, gesture: int | None = None) -> None:
         """Edits with the same gesture number make one step. A change of view alone makes none."""
         if scene != self.scene and change(scene, view=self.scene.view) != self.scene:
-            if gesture is None or gesture != self._gesture:
+            if gesture is None or gesture != self.stroke:
                 self.past.append(Memento(self.scene, scene))
             elif scene.data is not self.scene.data:  # The step's neighbour is changing under it.
                 self.past[-1] = Memento(self.past[-1].scene(self.scene), scene)
             self._forget_oldest()
-            self._gesture = gesture
+            self.stroke = gesture
             self.future.clear()
         self.scene = scene
 
     def copy(self) -> "History":
         """Mementos never change, so the copy shares them."""
         other = History(self.scene)
-        other.past, other.future, other._gesture = list(self.past), list(self.future), self._gesture
+        other.past, other.future, other.stroke = list(self.past), list(self.future), self.stroke
         return other
 
     def take_back(self, gesture: int | None) -> None:
         """Drop the step that this gesture has just made, if it made one."""
-        if gesture is not None and gesture == self._gesture:
+        if gesture is not None and gesture == self.stroke:
             self.undo()
             self.future.pop()
 
@@ -95,7 +95,7 @@ class History:
         destination.append(Memento(old, new))
         keeps_zoom = same_frame(old.data, new.data) and old.axes == new.axes and old.data.origin == new.data.origin
         self.scene = change(new, view=old.view) if keeps_zoom else new
-        self._gesture = None
+        self.stroke = None
 
     def _forget_oldest(self) -> None:
         del self.past[:-MAX_STEPS]

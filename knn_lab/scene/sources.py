@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from knn_lab.core.arrays import Array
+from knn_lab.core.clock import Pausing, time_left, to_the_end
 from knn_lab.data import pace, room
 from knn_lab.data.dataset import Dataset, Origin, Own, build
 from knn_lab.data.generators import Recipe
@@ -97,20 +98,30 @@ def _doubles(numbers: Array) -> memoryview:
 
 
 def write(data: Dataset) -> str:
-    return msgspec.json.encode(Source(data.origin, _points(data) if is_listed(data) else None)).decode()
+    return to_the_end(writing(data))
 
 
-def _points(data: Dataset) -> Points:
+def writing(data: Dataset) -> Pausing[str]:
+    points = (yield from _points(data)) if is_listed(data) else None
+    return msgspec.json.encode(Source(data.origin, points)).decode()
+
+
+def _points(data: Dataset) -> Pausing[Points]:
     def written(numbers: Array) -> Numbers:
         if numbers_in([data]) <= MAX_READABLE:
             return numbers.tolist()
         return zlib.compress(_doubles(numbers), 1)
 
+    columns: list[Numbers] = []
+    for column in pace.through(data.X.T, "Packing the points"):
+        columns.append(written(column))
+        if numbers_in([data]) > MAX_READABLE and time_left() < 0:
+            yield len(columns) / (len(data.features) + 1)
     is_counted = np.array_equal(data.rows, np.arange(1, len(data.y) + 1))
     return Points(
         data.features,
         data.target,
-        [written(column) for column in pace.through(data.X.T, "Packing the points")],
+        columns,
         written(data.y),
         data.classes,
         data.categories,

@@ -53,8 +53,12 @@ def paced(
 
 
 def as_job(work: clock.Pausing[T]) -> Slices[T | None]:
-    result = yield from showing(work, 0.0, None)
-    yield 1.0, result
+    while True:
+        try:
+            yield next(work), None
+        except StopIteration as end:
+            yield 1.0, end.value
+            return
 
 
 def showing(work: clock.Pausing[T], progress: float, meanwhile: Any) -> Generator[tuple[float, Any], None, T]:

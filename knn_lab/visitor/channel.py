@@ -77,6 +77,10 @@ class Channel:
         return any(map(weight.is_large, scenes))
 
     @property
+    def is_writing(self) -> bool:
+        return bool(self._storage and self._storage.is_writing)
+
+    @property
     def has_slice_due(self) -> bool:
         """Whether the next frame goes on with unfinished work."""
         return self._is_resting and self.lab.memo.progress < 1
@@ -156,7 +160,7 @@ class Channel:
             self._updates[self._serial] = update
         if not parts.get("is_outdated"):
             room.settle(lab)
-        progress = 0.0 if parts.get("is_outdated") else lab.memo.progress
+        progress = 0.0 if parts.get("is_outdated") else min(lab.memo.progress, 0.99 if self.is_writing else 1)
         return {
             "session": self.session,
             "serial": self._serial,
@@ -175,10 +179,12 @@ class Channel:
             return self._deferred.update()
         if self._deferred:  # The visitor has carried on, so the earlier work moves to Recent work first.
             self._deferred, self._sets_aside = None, True
-        if not storage.is_behind or (storage.should_wait and not is_resting):
+        if not (storage.is_behind or storage.is_writing) or (storage.should_wait and not is_resting):
+            return None
+        if (update := storage.update()) is None:
             return None
         sets_aside, self._sets_aside = self._sets_aside, False
-        return storage.update() | {"up_to": self._acknowledged, "set_aside": sets_aside}
+        return update | {"up_to": self._acknowledged, "set_aside": sets_aside}
 
     def _picture(self, is_resting: bool) -> dict[str, Any]:
         lab = self.lab

@@ -7,16 +7,20 @@ latest form, so only other data is sent along.
 from collections.abc import Iterable
 from typing import Any
 
+from knn_lab.core import clock
 from knn_lab.data.bundled import BUNDLED
-from knn_lab.data.dataset import Bundled, Own
+from knn_lab.data.dataset import Bundled, Dataset, Own
 from knn_lab.figures.thumbnail import thumbnail
 from knn_lab.figures.words import counted
 from knn_lab.scene import saved, sources
 from knn_lab.scene.scene import Scene
 from knn_lab.scene.work import Lesson, Work
+from knn_lab.study.jobs import Job, as_job
 from knn_lab.visitor.keeper import Version, has_drawn_digit, key_of, pieces_of
 from knn_lab.visitor.lab import Lab
 
+DURING_A_DRAG = 0.5  # seconds between updates. The browser holds the gestures meanwhile.
+WRITING = 0.05  # seconds in one frame
 AT_ONCE = 20_000  # New data with more numbers than this waits until the hand rests.
 
 
@@ -26,6 +30,9 @@ class Storage:
         self._lab, self._held = lab, set(held)
         self._stored = lab.work
         self._is_told = False
+        self._stroke: int | None = None  # the one that was under way at the last update
+        self._told_at = 0.0
+        self._writing: dict[str, Job[str | None]] = {}  # by fingerprint
 
     @property
     def is_behind(self) -> bool:
@@ -33,8 +40,15 @@ class Storage:
         return not self._is_told or bool(keeper.waiting or keeper.taken_over) or self._lab.work != self._stored
 
     @property
+    def is_writing(self) -> bool:
+        return bool(self._writing)
+
+    @property
     def should_wait(self) -> bool:
-        """Large data is being edited, and would be written out again for every stroke."""
+        """A drag has only just been stored, or large data is being edited and would be written out for every stroke."""
+        stroke = self._lab.history.stroke
+        if stroke is not None and stroke == self._stroke and clock.now() < self._told_at + DURING_A_DRAG:
+            return True
         old = saved.datasets_in(self._stored)
         new = [data for data in saved.datasets_in(self._lab.work) if data not in old]
         is_edit = all(any(data.origin is earlier.origin for earlier in old) for data in new)
@@ -47,19 +61,32 @@ class Storage:
         stored = saved.datasets_in(self._stored)
         return [scene for form in forms for scene in form.scenes if scene.data not in stored]
 
-    def update(self) -> dict[str, Any]:
-        """All that the browser's copy lacks."""
+    def update(self) -> dict[str, Any] | None:
+        """All that the browser's copy lacks, or None while large data is still being written out."""
         work, keeper = self._lab.work, self._lab.keeper
         versions = keeper.waiting
-        pieces = [_record(version) for version in versions]
-        tab = _form(work) | {"pieces": [key_of(piece) for piece in pieces_of(work)]}
         forms = [work, *(version.piece for version in versions)]
         named = {sources.fingerprint(data): data for form in forms for data in saved.datasets_in(form)}
-        data = {key: sources.write(one) for key, one in named.items() if key not in self._held}
+        if (data := self._texts({key: one for key, one in named.items() if key not in self._held})) is None:
+            return None
+        pieces = [_record(version) for version in versions]
+        tab = _form(work) | {"pieces": [key_of(piece) for piece in pieces_of(work)]}
         update = {"tab": tab, "is_change": work != self._stored, "pieces": pieces, "data": data}
         update["taken_over"], keeper.taken_over, keeper.waiting = keeper.taken_over, [], []
         self._stored, self._held, self._is_told = work, set(tab["data"]), True
+        self._stroke, self._told_at, self._writing = self._lab.history.stroke, clock.now(), {}
         return update
+
+    def _texts(self, datasets: dict[str, Dataset]) -> dict[str, Any] | None:
+        earlier, self._writing = self._writing, {}
+        with clock.deadline(WRITING):
+            for key, data in datasets.items():
+                if key in earlier:
+                    earlier[key].advance()
+                self._writing[key] = earlier.get(key) or Job(as_job(sources.writing(data)))
+        if any(job.progress < 1 for job in self._writing.values()):
+            return None
+        return {key: job.result for key, job in self._writing.items()}
 
 
 class Deferred:
