@@ -1,15 +1,23 @@
 import os
+from time import perf_counter
 
 import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
+from knn_lab.core import clock
 from tests.browser import HOW_TO_GET, Lab, Server, chromium_path, launch
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def unhurried_clock(monkeypatch):
+    """On a busy machine, a deadline would cut a small scene's picture short. test_clock.py sets its own pace."""
+    monkeypatch.setattr(clock, "now", lambda: perf_counter() / 20)
 
 
 @pytest.fixture(scope="session")

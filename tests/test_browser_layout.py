@@ -14,9 +14,9 @@ FIRST_SCREEN = [".knn-lesson", ".knn-maps", ".knn-k", ".knn-verdict"]
 
 # Each part that is on show: its box, and whether it has more in it than can be seen.
 MEASURE = """() => {
-  const parts = ['.knn-lesson', '.knn-lesson [data-part=lesson] p', '.knn-chips', '.knn-modes', '.knn-titles', '.knn-maps',
-    '.knn-foot', '.knn-k', '.knn-verdict', '.knn-side', '[data-part=vote]', '.knn-slice', '.knn-detail', '.knn-detail pre',
-    '.knn-histogram', '[data-part=chart]', '.knn-chart', '.knn-board'];
+  const parts = ['.knn-lesson', '.knn-lesson [data-part=lesson] p', '.knn-chips', '.knn-modes', '.knn-titles',
+    '.knn-maps', '.knn-foot', '.knn-k', '.knn-verdict', '.knn-side', '[data-part=vote]', '.knn-slice', '.knn-detail',
+    '.knn-detail pre', '.knn-histogram', '[data-part=chart]', '.knn-chart', '.knn-board'];
   const found = {};
   for (const name of parts) {
     const part = document.querySelector(name);

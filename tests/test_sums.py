@@ -129,11 +129,11 @@ def test_the_mean_can_be_checked_and_is_the_prediction(scene):
 def test_the_list_gives_the_bars_and_shows_no_false_tie(scene):
     study = Study(scene)
     *_, labels, distances, weights = neighbours(study)
-    for label, total in re.findall(r"<span>(\w)</span>.*?<span>(.*?)</span></div>", vote(study)):
+    for label, total in re.findall(r"</i><span>([^<]+)</span></span>.*?<span>([^<]+)</span></div>", vote(study)):
         check(" + ".join(["0", *(w for w, of in zip(weights, labels, strict=True) if of == label)]) + f" = {total}")
     assert [a == b for a, b in pairwise(distances)] == [a == b for a, b in pairwise(study.verdict.distances)]
     if scene.weights == "distance":
-        said = re.search(r"distance \+ (.*?)\)", panels.neighbours(study, study.verdict))
+        said = re.search(r"distance \+ (.*?)\)", records.neighbours(study, study.verdict, records.Focus()))
         for distance, weight in zip(distances, weights, strict=True):
             inverse = by_hand(f"1/({distance} + {said[1] if said else 0})")
             assert float(inverse) == pytest.approx(float(by_hand(weight)), rel=0.006)

@@ -30,7 +30,7 @@ from tests.frames import (
     thin_borders,
     with_symbol,
 )
-from tests.scenes import bundled, generated
+from tests.scenes import bundled, finished, generated
 
 # With the lowest label winning a tied vote, scikit-learn is a sound reference.
 SPIRALS = generated("spirals", {"k": 5, "ties": "lowest"}, size=40)
@@ -81,12 +81,12 @@ def test_the_plain_view_rings_lists_and_tallies_the_neighbours(weights):
     listed = table_rows(parts["html:detail"])
     assert [(int(row[1]), row[2]) for row in listed] == [(row + 1, "ABC"[scene.data.y[row]]) for row in rows]
     assert [float(row[3]) for row in listed] == as_written(distances)
-    assert [float(row[4]) for row in listed] == as_written(votes)
+    assert [float(row[4]) for row in listed if row[4:]] == as_written([] if weights == "uniform" else votes)
     assert numbers(parts["html:vote"]) == as_written(totals)
     assert parts["html:verdict"].startswith("ABC"[totals.argmax()] + " wins")
     marker = parts["map_query"][-1]
     assert places(marker).tolist() == [list(scene.query)]
-    assert marker["marker"]["line"]["color"] == style.COLOURS[totals.argmax()]
+    assert marker["marker"]["line"].get("color", marker["marker"]["color"]) == style.COLOURS[totals.argmax()]
 
 
 @pytest.mark.parametrize("weights", WEIGHTINGS)
@@ -139,7 +139,7 @@ def test_a_concealed_frame_is_the_same_whatever_the_asked_row_really_is(view):
 def test_the_step_through_measures_ranks_and_keeps():
     scene = change(SPIRALS, lens="steps", metric="manhattan")
     distances, rows = nearest(scene, 20)
-    measure, rank, keep = (frame(change(scene, step=step)) for step in range(3))
+    measure, rank, keep = (finished(change(scene, step=step))[1] for step in range(3))
     examples = [numbers(formula) for formula in paragraphs(measure["html:detail"], "knn-formula")]
     assert [example[0] for example in examples] == list(rows[:3] + 1)
     assert [example[-1] for example in examples] == as_written(distances[:3])
