@@ -1,6 +1,8 @@
 """Scenes, and ways to work a lab without a browser."""
 
+import asyncio
 import io
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import numpy as np
@@ -16,6 +18,12 @@ from knn_lab.study.study import Study
 from knn_lab.views import picture, view_of
 from knn_lab.visitor.channel import Batch, Channel
 from knn_lab.visitor.lab import Lab
+
+
+def run_async(coroutine):
+    """Playwright keeps an event loop running in this thread."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
 
 
 def drawn(points, query=(0, 0), **fields):

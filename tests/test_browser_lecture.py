@@ -86,7 +86,7 @@ def test_a_lesson_turns_by_key_and_gives_the_work_back(visit):
 def test_the_clicker_works_while_a_slider_has_the_focus(visit):
     lab = visit("?lesson=9")
     lab.page.keyboard.press("PageDown")
-    lab.page.get_by_test_id("stSlider").get_by_role("slider").focus()
+    lab.page.locator(".knn-form").get_by_role("slider").focus()
     lab.page.keyboard.press("PageDown")
     expect(lab.page.locator(".knn-lesson")).to_contain_text("3 of")
 
@@ -103,7 +103,7 @@ def test_a_lesson_of_ones_own_is_saved_and_loaded(visit):
     guest = visit()
     guest.button("Share").click()
     upload(guest, file, "lesson.knn.json")
-    expect(guest.page.locator(".knn-lesson")).to_contain_text("Renamed1 of 2First <b>scene</b>")
+    expect(guest.page.locator(".knn-lesson")).to_contain_text("RenamedBackNext1 of 2LeaveFirst <b>scene</b>")
     guest.button("Next").click()
     assert guest.settle().k == 2
 

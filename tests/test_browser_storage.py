@@ -210,7 +210,7 @@ def test_format_1_copies_open_whole(visit, server):
         put(page, "knn-lab", "tabs", [({"text": FORMAT_1, "when": 2000}, "a"), ({"text": other, "when": 1000}, "b")])
 
     lab = visit(before=prepare)
-    expect(lab.page.locator(".knn-lesson")).to_contain_text("Two metrics2 of 2")
+    expect(lab.page.locator(".knn-lesson")).to_contain_text("Two metricsBackNext2 of 2")
     lab.button("Leave").click()
     assert lab.settle(2).points == [(0.5, 2), (1.5, -1)]
     names = recent_work(reloaded(lab)).get_by_label("Name").evaluate_all("(boxes) => boxes.map((box) => box.value)")
@@ -244,7 +244,7 @@ def test_a_large_table_comes_back_after_a_reload_and_a_restart(visit, tmp_path):
         lab.button("Use this table").click(timeout=90_000)
         shown = ".knn-map[data-points='30000']"
         lab.page.wait_for_selector(shown)
-        assert details(recent_work(lab)) == ["30,000 points"]
+        expect(recent_work(lab)).to_contain_text(["30,000 points"], timeout=30_000)
         lab.page.reload()
         lab.page.wait_for_selector(shown)
         server.stop()

@@ -126,6 +126,7 @@ def test_large_data_is_stored_in_slices_and_whole(tick):
     visitor.lab.apply(lambda _: change(scene, conceal=True))
     visitor.ask([])
     assert (visitor.frame["updates"], visitor.frame["pending"]) == ([], True)
+    assert "state" not in visitor.frame["parts"], "Nothing is shown that a reload would lose."
     while visitor.frame["pending"]:
         visitor.do("rest")
     assert (saved.read(visitor.stored).scene.data.X == scene.data.X).all()

@@ -17,7 +17,7 @@ from knn_lab.ui import conversation, lanes
 from knn_lab.ui.conversation import Conversation
 from knn_lab.ui.visits import Visit
 from tests.browser import PATIENCE
-from tests.scenes import generated, own
+from tests.scenes import generated, own, run_async
 
 SECONDS = PATIENCE / 1000  # after which a test gives up
 ADD = {"type": "add", "at": [1, 1], "reach": [0.1, 0.1]}
@@ -69,7 +69,7 @@ class Page:
 
 
 def in_a_loop(test):
-    return lambda monkeypatch: asyncio.run(test(monkeypatch))
+    return lambda monkeypatch: run_async(test(monkeypatch))
 
 
 HEAVY = {
@@ -89,7 +89,7 @@ def test_heavy_work_waits_its_turn_and_a_light_edit_does_not(kind):
             assert heavy.frames.empty()
         assert await heavy.points()
 
-    asyncio.run(test())
+    run_async(test())
 
 
 @in_a_loop

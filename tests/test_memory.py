@@ -17,7 +17,7 @@ from knn_lab.study.study import Study
 from knn_lab.ui import memory
 from knn_lab.ui.data_dialogs import editor
 from knn_lab.visitor import weight
-from tests.scenes import Visitor, generated, own
+from tests.scenes import Visitor, generated, own, run_async
 
 X = np.random.default_rng(0).normal(size=(25_000, 30))
 LARGE = own(X, np.arange(len(X)) % 2)
@@ -162,5 +162,5 @@ def test_uploads_on_their_way_count_towards_the_budget(monkeypatch):
 
     gate = memory.UploadGate(app)
     for _ in range(2):
-        asyncio.run(upload(50e6, 50e6, 1_000))
+        run_async(upload(50e6, 50e6, 1_000))
     assert statuses == [503, 204, 204] * 2

@@ -51,7 +51,7 @@ def _data(lab: Lab) -> None:
         title, group = ("Adjust", "recipe") if isinstance(lab.scene.data.origin, Recipe) else ("Features", "features")
         with (popover := st.popover(title, key=title, on_change="rerun")):
             if popover.open:
-                show_groups(lab, group, "names")
+                show_groups(lab, group)
         if st.button("Edit", help="Edit the points in a table"):
             data_dialogs.points(lab)
     if name := st.session_state.pop("dialog", None):

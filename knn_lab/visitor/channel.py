@@ -148,7 +148,8 @@ class Channel:
         started = perf_counter()
         self._serial += 1
         dismiss = button("Dismiss", {"type": "press", "button": "dismiss"})
-        parts = self._picture(is_resting and may_work) | {
+        may_show = bool(self._deferred) or storage.write_ahead()
+        parts = (self._picture(is_resting and may_work) if may_show else self._last_picture) | {
             "html:message": join([tag("span", lab.message), dismiss]) if lab.message else "",
             "history": {"undo": bool(lab.history.past), "redo": bool(lab.history.future)},
             "recent_work_requests": lab.recent_work_requests,
@@ -186,6 +187,10 @@ class Channel:
         sets_aside, self._sets_aside = self._sets_aside, False
         return update | {"up_to": self._acknowledged, "set_aside": sets_aside}
 
+    @property
+    def _last_picture(self) -> dict[str, Any]:
+        return {name: part for name, (_, part) in self._parts.items()} | {"is_outdated": True}
+
     def _picture(self, is_resting: bool) -> dict[str, Any]:
         lab = self.lab
         while True:
@@ -198,7 +203,7 @@ class Channel:
                 parts["html:controls"] = form(controls.widgets(lab.scene, lab.step_controls or ()))
                 break
             except Unready:
-                return {name: part for name, (_, part) in self._parts.items()} | {"is_outdated": True}
+                return self._last_picture
             except Exception:
                 self._give_up_scene()
                 is_resting = False

@@ -238,7 +238,7 @@ def sections(scene: Scene) -> dict[str, list[str]]:
     """The groups under each heading, less those that the view has put on show."""
     listed = {
         "Map": ["regions", "truth", "line", "by_hand"] if is_on_map(scene) else [],
-        "Vote": ["hiding", "ties", *(["mark_ties"] if is_on_map(scene) else [])],
+        "Vote": ["hiding", "ties", *(["mark_ties"] if is_on_map(scene) else []), "names"],
         "Evaluate": ["split", "curves", "axes", "scores"],
         "Break it": ["stretch", "noise_features", "starve", "mend"] if is_on_map(scene) else [],
     }

@@ -49,10 +49,21 @@ class Storage:
         stroke = self._lab.history.stroke
         if stroke is not None and stroke == self._stroke and clock.now() < self._told_at + DURING_A_DRAG:
             return True
+        return self._is_only_edited and sources.numbers_in(self._new_data) > AT_ONCE
+
+    @property
+    def _new_data(self) -> list[Dataset]:
         old = saved.datasets_in(self._stored)
-        new = [data for data in saved.datasets_in(self._lab.work) if data not in old]
-        is_edit = all(any(data.origin is earlier.origin for earlier in old) for data in new)
-        return is_edit and sources.numbers_in(new) > AT_ONCE
+        return [data for data in saved.datasets_in(self._lab.work) if data not in old]
+
+    @property
+    def _is_only_edited(self) -> bool:
+        old = saved.datasets_in(self._stored)
+        return all(any(data.origin is earlier.origin for earlier in old) for data in self._new_data)
+
+    def write_ahead(self) -> bool:
+        """Whether the picture may be shown. A reload replays edits, but would lose an upload that is not yet stored."""
+        return self._is_only_edited or self._texts() is not None
 
     @property
     def unsent(self) -> list[Scene]:
@@ -65,9 +76,7 @@ class Storage:
         """All that the browser's copy lacks, or None while large data is still being written out."""
         work, keeper = self._lab.work, self._lab.keeper
         versions = keeper.waiting
-        forms = [work, *(version.piece for version in versions)]
-        named = {sources.fingerprint(data): data for form in forms for data in saved.datasets_in(form)}
-        if (data := self._texts({key: one for key, one in named.items() if key not in self._held})) is None:
+        if (data := self._texts()) is None:
             return None
         pieces = [_record(version) for version in versions]
         tab = _form(work) | {"pieces": [key_of(piece) for piece in pieces_of(work)]}
@@ -77,7 +86,11 @@ class Storage:
         self._stroke, self._told_at, self._writing = self._lab.history.stroke, clock.now(), {}
         return update
 
-    def _texts(self, datasets: dict[str, Dataset]) -> dict[str, Any] | None:
+    def _texts(self) -> dict[str, Any] | None:
+        """Of the data that the browser lacks. Each call writes a little more."""
+        forms = [self._lab.work, *(version.piece for version in self._lab.keeper.waiting)]
+        named = {sources.fingerprint(data): data for form in forms for data in saved.datasets_in(form)}
+        datasets = {key: data for key, data in named.items() if key not in self._held}
         earlier, self._writing = self._writing, {}
         with clock.deadline(WRITING):
             for key, data in datasets.items():

@@ -41,7 +41,7 @@ export class Records {
   followScrolling() {
     const rank = this.list.querySelector("tbody[data-row]");
     if (!rank) return;
-    const [table, height] = [rank.parentElement, rank.offsetHeight];
+    const [table, height] = [rank.parentElement, rank.getBoundingClientRect().height];
     const above = this.list.getBoundingClientRect().top - table.getBoundingClientRect().top;
     const first = Math.max(Math.floor(above / height / SPARE_RANKS) - 1, 0) * SPARE_RANKS;
     this.ask({ first, listed: Math.min(Math.ceil(this.list.clientHeight / height) + 3 * SPARE_RANKS, 200) });
