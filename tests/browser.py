@@ -131,7 +131,7 @@ class Lab:
 
     @property
     def query(self):
-        return [float(box.input_value()) for box in self.page.locator(".knn-fields input").all()]
+        return [float(box.input_value()) for box in self.page.locator(".knn-fields input").all()[:2]]
 
     @property
     def view(self):
