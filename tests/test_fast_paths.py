@@ -147,6 +147,15 @@ def test_means_and_nearest_rows(problem, reach):
     assert (rows.ravel() == model.kneighbors(cells)[1][:, 0]).all()
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+@pytest.mark.parametrize("ties", ["nearest", "lowest"])
+def test_a_large_map_with_ties_nearly_everywhere(metric, ties):
+    random, xs = np.random.default_rng(0), np.linspace(-1, 1, 400)
+    model = KNNClassifier(4, metric, ties=ties).fit(random.uniform(-1, 1, (80, 2)), random.integers(6, size=80))
+    cells = np.stack(np.meshgrid(xs, xs), axis=-1).reshape(-1, 2)
+    check_answers(model, cells, decision_grid(model, xs, xs).ravel())
+
+
 def test_a_large_map_keeps_its_one_cell_islands():
     random = np.random.default_rng(5)
     X, y = random.random((20_000, 2)), random.random(20_000) < 0.02

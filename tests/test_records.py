@@ -120,6 +120,7 @@ def test_classes_are_renamed_on_the_page_only():
 def test_points_on_each_other_are_counted(copies):
     parts = parts_of(drawn([(1, 1, 0)] * (copies - 1) + [(1, 1, 1), (3, 3, 0)]), row=0)
     assert [trace["text"] for trace in parts["map"]["data"] if "text" in trace] == [[f"×{copies:,}"]]
+    assert copies > 3 or [len(t["x"]) for t in parts["map"]["data"] if "meta" not in t] == [2, 1, 1, 1]
     assert f"{copies - 1:,} other points here" in parts["html:card"]
 
 

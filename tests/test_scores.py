@@ -77,6 +77,7 @@ def test_the_error_parts_name_their_k_beyond_the_chart(monkeypatch):
 
 def test_an_estimate_says_so(monkeypatch):
     monkeypatch.setattr(jobs, "GLIMPSE", 1e-4)
+    monkeypatch.setattr(curves, "FEWEST_SCORED", 1)
     study = Study(generated("spirals", {"lens": "mistakes"}, size=3_000))
     heading, tried = charts.scores(study, SMALL).heading, len(curves.answers(study, on_test=False).rows)
     assert "accuracy ≈ " in heading

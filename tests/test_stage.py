@@ -72,9 +72,10 @@ def test_labels_cover_neither_each_other_nor_their_points():
 
 
 def test_the_query_covers_no_point_and_many_neighbours_get_no_rings():
-    over, apart = (finished(drawn([(1, 1, 0)], query=query))[1]["map_query"][-1] for query in [(1, 1.05), (3, 3)])
-    assert (over["marker"]["symbol"], "symbol" in apart["marker"]) == ("circle-open", False)
-    assert [len(finished(generated("moons", {"k": k}))[1]["map_query"]) for k in (20, 21)] == [4, 2]
+    over, apart = (finished(drawn([(1, 1, 0)], query=query))[1]["map_query"] for query in [(1, 1.05), (3, 3)])
+    assert (over[-1]["marker"]["symbol"], over[-2]["text"], apart[-1]["text"]) == ("circle-open", ["?"], ["?"])
+    assert np.linalg.norm(places(over[-2]) - (1, 1)) > 0.4
+    assert [len(finished(generated("moons", {"k": k, "query": (5, 5)}))[1]["map_query"]) for k in (20, 21)] == [4, 2]
 
 
 def test_the_note_on_k_2_shows_only_near_it():
@@ -103,7 +104,7 @@ def test_views_work_on_bits():
     assert re.findall(r">Row (\d+)<", mistakes["html:detail"]) == [str(r + 1) for r in sorted(curves.mistakes(study))]
     scene = change(BITS, pinned={"k": 1, "metric": "hamming"})
     said = {lens: text(finished(change(scene, lens=lens))[1]["html:detail"]) for lens in VIEWS}
-    assert sum(map(int, re.findall(r"(\d+) time", said["resample"]))) == 20
+    assert sum(map(int, re.findall(r"” in (\d+)", said["resample"]))) == 20
     assert f"accuracy is {curves.series(study, 'loo').values[0]:.1%}" in said["compare"]
     assert ("keeps" in said["condense"], "8 features" in said["dimensions"]) == (True, True)
     assert [title for title in CONTROLS["lens"].widget(BITS).options.values() if "(" in title] == [
@@ -114,8 +115,13 @@ def test_views_work_on_bits():
 def test_regression_rings_its_largest_errors():
     study, parts = finished(generated("hills", {"lens": "mistakes"}, size=30))
     found = curves.answers(study, on_test=False)
-    worst = found.rows[np.argsort(-np.abs(found.predicted - study.data.y[found.rows]))[:4]]
+    worst = found.rows[np.argsort(-np.abs(found.predicted - study.data.y[found.rows]))[:3]]
     assert places(parts["map"]["data"][-1]).tolist() == study.data.X[np.sort(worst)].tolist()
+
+
+def test_condensing_leaves_the_asked_row_out_first():
+    scene = edits.ask_row(drawn([(0, 0, 0), (0.1, 0, 0), (5, 5, 1), (5, 4, 1)], lens="condense", k=1), 0)
+    assert finished(scene)[1]["html:verdict"].startswith("A wins: the nearest")
 
 
 def test_condensing_gives_k_back():

@@ -84,9 +84,9 @@ def test_the_plain_view_rings_lists_and_tallies_the_neighbours(weights):
     assert [float(row[4]) for row in listed if row[4:]] == as_written([] if weights == "uniform" else votes)
     assert numbers(parts["html:vote"]) == as_written(totals)
     assert parts["html:verdict"].startswith("ABC"[totals.argmax()] + " wins")
-    marker = parts["map_query"][-1]
+    marker, (badge,) = parts["map_query"][-1], [trace for trace in parts["map_query"] if "text" in trace]
     assert places(marker).tolist() == [list(scene.query)]
-    assert marker["marker"]["line"].get("color", marker["marker"]["color"]) == style.COLOURS[totals.argmax()]
+    assert badge["marker"]["line"]["color"] == style.COLOURS[totals.argmax()]
 
 
 @pytest.mark.parametrize("weights", WEIGHTINGS)

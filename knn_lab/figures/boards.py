@@ -16,7 +16,7 @@ MAX_IMAGES = 15
 
 def board(study: Study, result: Verdict | None, screen: Screen) -> Html:
     if study.scene.hide_query:
-        return Html()
+        return note("This board shows the query beside its neighbours, so it waits with the query.")
     return _images(study, result) if study.scene.board == "image" else _patterns(study, result, screen)
 
 

@@ -90,7 +90,7 @@ def writing(pen: Pen, shown: Array, hidden: int | None, box: Box, has_names: boo
     places = sample.places(rows, pen.axes)
     is_in_view = ((places >= corners[:, 0]) & (places <= corners[:, 1])).all(axis=1)
     rows, spots = rows[is_in_view], places[is_in_view] @ [1, 1j]
-    spots, first, counts = np.unique(spots, return_index=True, return_counts=True)
+    spots, first, pile_of, counts = np.unique(spots, return_index=True, return_inverse=True, return_counts=True)
     if len(shown) < len(sample.train) + len(sample.test) and (counts > 1).any():  # Those without a marker count too.
         rest = np.setdiff1d(all_rows(sample).rows, shown, assume_unique=True)
         others = sample.places(rest[rest != hidden], pen.axes) @ [1, 1j]
@@ -100,9 +100,32 @@ def writing(pen: Pen, shown: Array, hidden: int | None, box: Box, has_names: boo
     has_names = has_names and not is_too_crowded
     chosen = np.argsort(-counts, kind="stable")[: len(spots) if has_names else min((counts > 1).sum(), MAX_PILES)]
     texts = []
-    for row, count in zip(rows[first[chosen]].tolist(), counts[chosen].tolist(), strict=True):
-        name = name_of(sample.data, row).removeprefix("Row ") if has_names else ""
-        texts.append(f"{name} ×{count:,}".strip() if count > 1 else name)
+    for pile, count in zip(chosen.tolist(), counts[chosen].tolist(), strict=True):
+        named = rows[pile_of == pile][: 1 if count > 3 else 3] if has_names else []
+        names = ", ".join(name_of(sample.data, row).removeprefix("Row ") for row in named)
+        texts.append(names if len(named) == count else f"{names} ×{count:,}".strip())
     font = pen.screen.bold | {"size": (13 if has_names else 11) * pen.screen.zoom, "weight": 600}
-    traces = [labels(sample.places(rows[first[chosen]], pen.axes), texts, box, pen.screen, pen.size, font)]
-    return Writing(traces if texts else [], bool((counts > 1).any()), is_too_crowded)
+    room = pen.size + (10 if has_names else 2) * pen.screen.zoom  # A name keeps clear of a neighbour's ring.
+    written = labels(sample.places(rows[first[chosen]], pen.axes), texts, box, pen.screen, room, font)
+    traces = [*_mixed_piles(pen, rows, pile_of, box), written] if texts else []
+    return Writing(traces, bool((counts > 1).any()), is_too_crowded)
+
+
+def _mixed_piles(pen: Pen, rows: Array, pile_of: Array, box: Box) -> list[Trace]:
+    """Where classes share a place, the last drawn would hide the rest. Each gets a small marker there instead."""
+    if not pen.sample.data.classes:
+        return []
+    pairs, first = np.unique(np.column_stack([pile_of, pen.sample.y[rows]]), axis=0, return_index=True)
+    kinds = np.bincount(pairs[:, 0])[pairs[:, 0]]
+    pairs, rows, kinds = pairs[kinds > 1], rows[first][kinds > 1], kinds[kinds > 1]
+    if not len(rows):
+        return []
+    turns = 2 * np.pi * (np.arange(len(rows)) - np.searchsorted(pairs[:, 0], pairs[:, 0])) / kinds
+    grain = np.array([(box[1] - box[0]) / pen.screen.width, (box[3] - box[2]) / pen.screen.height])
+    places = pen.sample.places(rows, pen.axes)
+    spread = places + 0.42 * pen.size * np.column_stack([-np.cos(turns), np.sin(turns)]) * grain
+    traces = [style.scatter(places.T, "markers", marker={"size": 1.5 * pen.size, "color": pen.screen.paper})]
+    for label in np.unique(pairs[:, 1]).tolist():
+        look = look_of(label) | {"size": 0.8 * pen.size}
+        traces.append(style.scatter(spread[pairs[:, 1] == label].T, "markers", marker=look))
+    return traces

@@ -41,7 +41,13 @@ def class_name(label: int, names: tuple[str, ...]) -> Html:
     )
     outline = f"polygon({corners})" if corners else "circle(35%)"
     glyph = tag("i", css="knn-glyph", style=f"background:{style.colour(label)};clip-path:{outline}")
-    return tag("span", glyph, tag("span", names[label]), css="knn-class")
+    return tag(
+        "span",
+        glyph,
+        tag("span", names[label]),
+        css="knn-class",
+        title=names[label][:200] if len(names[label]) > 12 else None,
+    )
 
 
 def table(head: Iterable[str], rows: Iterable[Iterable[str]], css: str = "") -> Html:

@@ -11,12 +11,14 @@ from knn_lab.figures.markers import MAX_MARKERS
 from knn_lab.figures.markup import Html, button, class_name, join, note, table, tag
 from knn_lab.figures.records import target
 from knn_lab.figures.sums import Written
-from knn_lab.study import curves
+from knn_lab.study import curves, rasters
 from knn_lab.study.digits import number, percent, to_show_spread
+from knn_lab.study.sample import Sample
 from knn_lab.study.study import Study
 from knn_lab.study.verdict import Verdict
 
 MAX_BARS = 8
+FAR = 1e-8  # the data's width, as a share of the view's
 
 
 def chips(study: Study) -> Html:
@@ -141,7 +143,7 @@ def point_count(study: Study) -> str:
     return words.counted(len(study.sample.train), "training point" if len(study.sample.test) else "point") + "."
 
 
-def map_note(drawn: Map) -> str:
+def map_note(drawn: Map, shows_regions: bool) -> str:
     """What the map leaves out or cannot show."""
     study, scene = drawn.study, drawn.scene
     notes: list[str] = []
@@ -151,6 +153,12 @@ def map_note(drawn: Map) -> str:
         notes.append(f"Not stretched: that would pass the limit of {LARGEST:g}.")
     if drawn.shown.is_thinned:
         notes.append(f"{MAX_MARKERS:,} markers are drawn; every point votes.")
+    if shows_regions:
+        raster = rasters.regions(study, drawn.grid)
+        if raster and not raster.is_sharp and study.memo.progress == 1:
+            notes.append("The map stays coarse: a sharp one would take too long.")
+        if 0 < study.memo(_extent, study.sample, study.axes) < FAR * (drawn.box[1] - drawn.box[0]):
+            notes.append("From this far, distances agree to ten digits and so count as ties.")
     if drawn.writing.is_too_crowded:
         notes.append("Zoom in to see the points' labels.")
     if scene.truth and study.why_no_truth:
@@ -158,3 +166,7 @@ def map_note(drawn: Map) -> str:
     elif drawn.truth and study.data.classes and not drawn.bayes_boundary:
         notes.append("There is no Bayes boundary in view: the best guess is the same all over it.")
     return " ".join(notes)
+
+
+def _extent(sample: Sample, axes: tuple[int, ...]) -> float:
+    return float(np.ptp(sample.X[:, axes[0]]))

@@ -14,6 +14,7 @@ MAX_SPOKES = 300
 MAX_RINGS = 20  # Beyond that, the ball shows the neighbours better.
 MAX_RINGS_IN_A_SLICE = 100  # There it cannot, since they lie outside the slice.
 SIZE = 20
+TURNS = np.pi / 4 * np.array([1, -1, 0, 3, -3, 2, -2, 4])  # from straight up, the best liked first
 
 
 def is_ringed(study: Study, result: Verdict) -> bool:
@@ -24,7 +25,7 @@ def overlay(drawn: Map, result: Verdict | None, has_rings: bool = True, shows_wi
     study, screen, place = drawn.study, drawn.screen, place_of(drawn, result)
     if result is None:
         upright = style.line((place[[0, 0]], drawn.box[2:]), screen.ink, 1.4 * screen.zoom, "dash")
-        return [*([upright] if len(study.axes) == 1 else []), marker(drawn, place, screen.ink)]
+        return [*([upright] if len(study.axes) == 1 else []), *marker(drawn, place, screen.ink)]
     # With many features the ball can cover the whole slice, and a fill would only dim it.
     fill: Trace = {"fill": "toself", "fillcolor": style.faded(screen.ink, 0.05 if len(study.query) <= 4 else 0)}
     outline = ball(study, result.distances[-1], drawn.box)
@@ -35,25 +36,31 @@ def overlay(drawn: Map, result: Verdict | None, has_rings: bool = True, shows_wi
         traces += drawn.markers(rows) if drawn.shown.is_thinned else []
         traces.append(drawn.rings(rows, style.faded(screen.ink, 1 if len(rows) < 40 else 0.5)))
     rim = style.colour(int(result.answer)) if study.data.classes and shows_winner else screen.ink
-    return [*traces, marker(drawn, place, rim)]
+    return [*traces, *marker(drawn, place, rim)]
 
 
-def marker(drawn: Map, place: Array, rim: str) -> Trace:
-    """Over a point it is a bare ring, and its question mark steps aside."""
+def marker(drawn: Map, place: Array, rim: str) -> list[Trace]:
+    """Where it would cover a point, it stands aside on a stem, and a small ring marks the place."""
     screen, rows = drawn.screen, drawn.shown.rows
-    size = SIZE * screen.zoom
-    apart = np.hypot(*(drawn.pixels(drawn.places(rows[rows != drawn.scene.hidden])) - drawn.pixels(place)).T)
+    size, pixel = SIZE * screen.zoom, drawn.pixels(place)
+    others = drawn.pixels(drawn.places(rows[rows != drawn.scene.hidden])) - pixel
     look = {"size": size, "color": screen.paper, "line": {"color": rim, "width": 3.5 * screen.zoom}}
-    text: Trace = {"text": ["?"], "textfont": screen.bold}
-    if (apart < size / 2 + drawn.marker_size / 4).any():
-        look = {
-            "size": size + 6 * screen.zoom,
-            "color": rim,
-            "symbol": "circle-open",
-            "line": {"width": 3 * screen.zoom},
-        }
-        text["textposition"] = "top center"
-    return style.scatter(place[:, None], "markers+text", marker=look, meta="query", **text)
+    badge = {"text": ["?"], "textfont": screen.bold, "marker": look}
+    if not (np.hypot(*others.T) < size / 2 + drawn.marker_size / 4).any():
+        return [style.scatter(place[:, None], "markers+text", meta="query", **badge)]
+    sides = 1.9 * size * np.column_stack([np.sin(TURNS), np.cos(TURNS)])
+    room = np.linalg.norm(sides[:, None] - others, axis=2).min(axis=1).clip(max=size)
+    is_inside = ((pixel + sides > size / 2) & (pixel + sides < np.array([screen.width, screen.height]) - size / 2)).all(
+        1
+    )
+    left, right, bottom, top = drawn.box
+    aside = place + sides[np.argmax(room * is_inside)] * ((right - left) / screen.width, (top - bottom) / screen.height)
+    ring = {"size": 0.6 * size, "color": screen.ink, "symbol": "circle-open", "line": {"width": 2.5 * screen.zoom}}
+    return [
+        style.line(np.column_stack([place, aside]), screen.ink, 2.5 * screen.zoom, meta="badge"),
+        style.scatter(aside[:, None], "markers+text", meta="badge", **badge),
+        style.scatter(place[:, None], "markers", marker=ring, meta="query"),
+    ]
 
 
 def place_of(drawn: Map, result: Verdict | None) -> Array:

@@ -114,7 +114,7 @@ def scored(model: str, score: str) -> str:
 
 
 def scored_points(study: Study) -> str:
-    """Where the points behind the scores are not those that vote on the map."""
+    """Where the points behind the scores are not those that are kept."""
     count = len(study.sample.train)
     if len(study.voters) == count:
         return ""

@@ -15,6 +15,7 @@ from knn_lab.study.sample import Sample
 from knn_lab.study.study import Study
 
 FRESH_POINTS = 20_000
+FEWEST_SCORED = 30
 WHOLE_CURVE = 500  # points
 MAX_K_ANEW = 400  # Where each k must vote anew, a curve's cost grows with the square of its length.
 
@@ -63,7 +64,9 @@ def curves(study: Study) -> dict[str, Series]:
     if scene.truth and study.population:
         names.append("true")
     found = {name: series(study, name) for name in names}
-    return {name: one for name, one in found.items() if one}
+    # An estimate from a handful of points would only mislead, unless it is all that there will be.
+    least = FEWEST_SCORED if study.memo.progress < 1 else 0
+    return {name: one for name, one in found.items() if one and one.covered >= min(least, one.count)}
 
 
 def series(study: Study, name: str) -> Series | None:

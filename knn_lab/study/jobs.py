@@ -46,7 +46,10 @@ def paced(
     done, spent = 0, 0.0
     while done < count and (spent < patience or not done):
         started = clock.now()
-        with clock.deadline(SLICE if done else GLIMPSE):
+        # Many points need a moment to build their tree, whatever is then asked of it.
+        has_overtime = not done and count > 20_000 and clock.time_left() > -GLIMPSE
+        seconds = SLICE if done or has_overtime else GLIMPSE
+        with clock.deadline(seconds + (5e-7 * count if has_overtime else 0), has_overtime):
             done = next(done for done in pieces if done)
         spent += clock.now() - started
         yield min(max(done / count, spent / patience), 1.0), (results, done)

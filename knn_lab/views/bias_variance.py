@@ -62,7 +62,7 @@ class BiasVariance(View):
     def note(self) -> str:
         source = "new samples from the generator" if self.study.population else "bootstrap samples of the data"
         if self.scene.board != "map":
-            return f"Over {OVERLAID} {source}, {self._answers()}. That scatter is the variance."
+            return f"Over {OVERLAID} {source}, {self._answers()}. The more they differ, the higher the variance."
         what = "The shade is the spread of the predictions over"
         if self.study.data.classes:
             what = "The decision boundaries from"
@@ -81,9 +81,7 @@ class BiasVariance(View):
         if not study.data.classes:
             return f"the prediction ranges from {number(min(answers))} to {number(max(answers))}"
         counts = Counter(answers).most_common()
-        return "the answer is " + words.listed(
-            [f"{self.scene.classes[c]} {words.counted(n, 'time')}" for c, n in counts]
-        )
+        return "the answers are " + words.listed([f"“{self.scene.classes[c]}” in {n}" for c, n in counts])
 
     def chart(self) -> charts.Chart:
         if (parts := decomposition(self.study)) is None:

@@ -33,7 +33,11 @@ class Condensing(View):
         return super().why_not_now(study)
 
     def narrowed(self, study: Study) -> Study:
-        return Study(study.scene, study.memo, condensed=study.memo.job(_kept_rows, study.nearest_trained))
+        """A row that is the query is hidden first, or its going could leave a hole among the few that are kept."""
+        kept = study.memo.job(_kept_rows, study.nearest_voter)
+        if kept is not None:
+            kept = study.memo(_among_training_rows, kept, study.voters, study.sample)
+        return Study(study.scene, study.memo, condensed=kept)
 
     def keys(self) -> list[Html]:
         return [keys.dot("Dropped point", 0.25)]
@@ -63,6 +67,10 @@ def _kept_rows(model: KNN) -> Slices[Array | None]:
         if time_left() < 0:
             yield number / (number + len(model.points) / 4), None
     yield 1.0, kept
+
+
+def _among_training_rows(kept: Array, voters: Array, sample: Sample) -> Array:
+    return np.isin(sample.train, voters[kept])
 
 
 def _cost(trained: KNN, sample: Sample, seed: int) -> Slices[Cost | None]:

@@ -1,5 +1,7 @@
 """Rings on the points that leave-one-out gets wrong. A click replays one's vote."""
 
+from math import ceil
+
 import numpy as np
 
 from knn_lab.core.arrays import Array
@@ -26,7 +28,7 @@ class Mistakes(View):
             return curves.mistakes(self.study)
         found = curves.answers(self.study, on_test=False)
         errors = np.abs(found.predicted - self.study.sample.y[found.rows])
-        return found.rows[np.argsort(-errors, kind="stable")[: min(len(errors) // 10 + 1, np.count_nonzero(errors))]]
+        return found.rows[np.argsort(-errors, kind="stable")[: min(ceil(len(errors) / 10), np.count_nonzero(errors))]]
 
     def over_points(self) -> list[Trace]:
         return [self.map.rings(np.intersect1d(self.rows(), self.map.shown.rows), style.ALARM, "octagon-open")]

@@ -80,7 +80,7 @@ class StepThrough(View):
         if step == 0:  # The rows that the examples name.
             texts = [f"Row {study.data.rows[row]}" for row in rows[:EXAMPLES]]
         written = drawn.labels(rows[: len(texts)], texts)
-        return [query.spokes(drawn, place, rows, 0.22), written, query.marker(drawn, place, self.screen.ink)]
+        return [query.spokes(drawn, place, rows, 0.22), written, *query.marker(drawn, place, self.screen.ink)]
 
     def query_keys(self) -> list[Html]:
         if self.scene.step >= 2:

@@ -12,6 +12,7 @@ from knn_lab.figures.markup import Html, button, join, tag
 from knn_lab.figures.records import Focus
 from knn_lab.figures.style import SHAPES, Figure, Screen, Trace
 from knn_lab.scene.scene import Scene
+from knn_lab.study import rasters
 from knn_lab.study.study import Study
 from knn_lab.study.verdict import Verdict
 
@@ -147,7 +148,7 @@ class View:
             "html:slice": panels.slice_note(study),
             "html:card": records.card(study, self.focus.row, is_compared=self.verdict is not None),
             "html:count": join([panels.point_count(study)]),
-            "html:note": join([panels.map_note(self.map)]),
+            "html:note": join([panels.map_note(self.map, self.shows_regions)]),
         }
         if scene.board == "map":
             parts |= {"box": self.map.box, "html:key": join(self.all_keys())} | self.map_parts("map")
@@ -196,10 +197,11 @@ class View:
         study, scene, drawn = self.study, self.scene, self.map
         found = [] if scene.hide_query else self.query_keys()
         if self.shows_regions and study.data.classes:
-            if len(present := np.flatnonzero(np.bincount(study.sample.y[study.voters])).tolist()) > 1:
+            present, raster = np.flatnonzero(np.bincount(study.data.y)).tolist(), rasters.regions(study, drawn.grid)
+            if len(present) > 1 and not (raster and raster.is_sharp and np.ptp(raster.layers[0]) == 0):
                 found.append(keys.boundary(present))
             if scene.regions == "shares":
-                found.append(keys.fading("Vote share, close to unanimous", style.colour(present[0])))
+                found.append(keys.fading("Vote share, from low to 100%", style.colour(present[0])))
             if scene.mark_ties:
                 found.append(keys.stripes("Tied vote"))
         if drawn.is_graph:

@@ -80,6 +80,11 @@ def plot(side: int, scene: Scene, feature: int) -> Scene:
     return edits.choose_features(scene, scene.used, tuple(axes))
 
 
+def regions(scene: Scene) -> dict[str, str]:
+    has_shares = scene.data.classes or scene.regions == "shares"
+    return {"solid": "Solid"} | ({"shares": "Vote share"} if has_shares else {}) | {"hidden": "Hidden"}
+
+
 def views(scene: Scene) -> dict[str, str]:
     """One that has no meaning for this data stays in the list, with the reason."""
     offered = {}

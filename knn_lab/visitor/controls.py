@@ -134,9 +134,7 @@ GROUPS: dict[str, list[Control]] = {
             "equal_axes", "toggle", "Equal axes", when=lambda scene: len(scene.axes) == 2 and not is_generated(scene)
         ),
     ],
-    "regions": [
-        Control("regions", "segments", "Regions", {"solid": "Solid", "shares": "Vote share", "hidden": "Hidden"})
-    ],
+    "regions": [Control("regions", "segments", "Regions", choices.regions)],
     "mark_ties": [Control("mark_ties", "toggle", "Mark tied votes", when=has_classes)],
     "truth": [
         Control(

@@ -104,10 +104,11 @@ export class Canvas {
   }
 
   screen() {
+    this.plane.zoom = this.twin.zoom = this.stage.isLarge ? 1.45 : 1;
     for (const one of [this.plane, this.twin, ...Object.values(this.charts)]) one.measure();
     const [width, height] = this.plane.size;
     const [red, green, blue] = getComputedStyle(this.root).color.match(/[\d.]+/g)?.map(Number) ?? [];
-    return { width, height, dark: red + green + blue > 384, large: this.stage.isPresenting, touch: IS_TOUCH };
+    return { width, height, dark: red + green + blue > 384, large: this.stage.isLarge, touch: IS_TOUCH };
   }
 
   receive(frame) {
@@ -191,6 +192,8 @@ export class Canvas {
     const { parts, plane, twin, root, link, frame } = this;
     const { board, layout, points } = parts.state;
     Object.assign(root.dataset, { board, layout });
+    if (this.source && this.source !== parts.state.source) this.stage.welcome.hidden = true;
+    this.source = parts.state.source;
     this.stage.draw(root.classList.toggle("knn-in-lesson", Boolean(parts["html:lesson"])));
     this.drawText();
     this.drawChoices();

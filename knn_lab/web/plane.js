@@ -79,6 +79,14 @@ export class Plane {
     return marker && [marker.x[0], marker.y[0]];
   }
 
+  // Whether the pointer is on the query, or on its badge where that stands aside.
+  isOnQuery(pixel, radius) {
+    return Boolean(this.query?.some(({ meta, marker, x, y }) => {
+      const [across, down] = marker && ["query", "badge"].includes(meta) ? this.pixelAt([x[0], y[0]]) : [];
+      return Math.hypot(across - pixel[0], down - pixel[1]) <= radius * this.zoom;
+    }));
+  }
+
   // The row and the place of the marker under the pointer, if there is one.
   pointNear(pixel, radius) {
     const [[x, y], [wide, high]] = [this.placeOf(pixel), this.grain];
@@ -113,7 +121,7 @@ export class Plane {
     if (hasMoved || axes !== drawn.axes) Plotly.react(this.axes, [], this.layout(), CONFIG);
     if (hasMoved || figure !== drawn.figure) paint(this.points, (this.element.traces = figure.data), this.sheet);
     if (hasMoved || query !== drawn.query || isQueryHeld !== drawn.isQueryHeld) {
-      paint(this.overlay, query.filter((trace) => !isQueryHeld || trace.meta !== "query"), this.sheet);
+      paint(this.overlay, query.filter((trace) => !isQueryHeld || !["query", "badge"].includes(trace.meta)), this.sheet);
     }
     this.drawn = { frame, axes, figure, images, query, isQueryHeld };
   }

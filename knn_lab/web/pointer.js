@@ -68,7 +68,7 @@ function begin(lab, event, start, stroke) {
   };
   const held = (from) => (pixel) => pixel.map((value, side) => value + from[side] - start[side]);
   const query = plane.queryPlace && plane.pixelAt(plane.queryPlace);
-  if (query && apart(query, start) <= QUERY_RADIUS * finger * plane.zoom) {
+  if (plane.isOnQuery(start, QUERY_RADIUS * finger)) {
     return { click, move: (pixel) => moveQuery(held(query)(pixel)) };
   }
   let at = marker?.place;
@@ -111,9 +111,8 @@ export function watchMap(lab) {
     brush.style.setProperty("--radius", `${RADIUS[lab.tool] * plane.zoom}px`);
     place(brush, pixel);
     if (lab.isHolding) return;
-    const query = plane.queryPlace && plane.pixelAt(plane.queryPlace);
     const marker = plane.isInside(pixel) ? plane.pointNear(pixel, RADIUS.draw * plane.zoom) : null;
-    const isOverQuery = query && apart(query, pixel) <= QUERY_RADIUS * plane.zoom;
+    const isOverQuery = plane.isOnQuery(pixel, QUERY_RADIUS);
     element.classList.toggle("knn-over-marker", Boolean(isOverQuery || marker));
     if (event.pointerType !== "touch") lab.records.pointAt(marker);
   });

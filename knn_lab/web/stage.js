@@ -28,8 +28,12 @@ export class Stage {
     this.isPresenting = lab.root.classList.toggle("knn-presenting", isOn);
     remembered("sessionStorage", "knnLabPresenting", isOn);
     lab.find("#knn-present").setAttribute("aria-pressed", isOn);
-    lab.plane.zoom = lab.twin.zoom = isOn ? 1.45 : 1;
     lab.drawSoon();
+  }
+
+  // A small window has no room for large marks.
+  get isLarge() {
+    return this.isPresenting && innerWidth >= 1000;
   }
 
   showTools(isOn = !this.lab.root.classList.contains("knn-with-tools")) {
