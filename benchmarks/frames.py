@@ -51,7 +51,8 @@ def cases(seed: int) -> Iterator[Case]:
 
 
 def _data(case: Case) -> Scene:
-    rows, kind, dice = min(case["rows"], 199_999), case["values"], np.random.default_rng(0)
+    """One row short, since a point is added."""
+    rows, kind, dice = case["rows"] - 1, case["values"], np.random.default_rng(0)
     if kind == "generated":
         return generated("spirals" if case["classes"] else "hills", size=min(rows, 100_000))
     X = dice.normal(size=(rows, case["features"]))

@@ -11,6 +11,7 @@ from knn_lab import KNNClassifier, KNNRegressor, decision_grid, leave_one_out
 from knn_lab.core import arrays, metrics, weightings
 from knn_lab.core.grid import Plane
 from knn_lab.core.tiles.summaries import Means, Votes, nearest_rows
+from knn_lab.core.tiles.tiling import Tiling
 from tests.definition import Definition
 
 SHAPES = {
@@ -156,6 +157,17 @@ def test_a_large_map_with_ties_nearly_everywhere(metric, ties):
     check_answers(model, cells, decision_grid(model, xs, xs).ravel())
 
 
+@pytest.mark.parametrize("ties", ["nearest", "lowest"])
+def test_weighted_votes_that_tie_between_copies(ties):
+    random, xs = np.random.default_rng(0), np.linspace(-3, 3, 200)
+    X = random.integers(-3, 4, (300, 2))
+    model = KNNClassifier(4, weights="distance", ties=ties).fit(X, random.integers(3, size=300))
+    cells = np.stack(np.meshgrid(xs, xs), axis=-1).reshape(-1, 2)
+    winners, tied = Plane(model, np.zeros(2), (0, 1)).paint(Votes(model), xs, xs)
+    check_answers(model, cells, winners.ravel())
+    assert (tied.ravel() == (arrays.leaders(model.predict_proba(cells).T).sum(axis=0) > 1)).all() and tied.mean() > 0.1
+
+
 def test_a_large_map_keeps_its_one_cell_islands():
     random = np.random.default_rng(5)
     X, y = random.random((20_000, 2)), random.random(20_000) < 0.02
@@ -200,3 +212,10 @@ def test_entries_with_only_their_definition_are_declined_and_come_out_right(monk
     for settings_ in ({"metric": "canberra"}, {"weights": "triangle"}):
         model = KNNClassifier(6, **settings_).fit(X, y)
         assert decision_grid(model, xs, xs).ravel().tolist() == Definition(model).predict(cells)
+
+
+def test_tiles_with_one_candidate_each_share_a_batch(monkeypatch):
+    batches, split, xs = [], Tiling._split, np.linspace(0, 1, 512)
+    monkeypatch.setattr(Tiling, "_split", lambda tiling, batch: batches.append(batch) or split(tiling, batch))
+    decision_grid(KNNClassifier(1, weights="gaussian").fit([(0, 0), (1, 1)], ["A", "B"]), xs, xs)
+    assert len(batches) < 50

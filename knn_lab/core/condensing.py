@@ -13,14 +13,15 @@ def condense(model: KNN) -> Iterator[Array]:
 
     Yields the mask of kept rows each time it grows; the last is the result.
     """
-    points, labels = np.asfortranarray(model.points), model.targets
+    labels = model.targets
+    points = np.asfortranarray(model.points) if model.points.shape[1] < 16 else model.points  # along the longer side
     kept = np.zeros(len(points), dtype=bool)
     least = np.full(len(points), np.inf)
     nearest = np.zeros(len(points), dtype=int)
     row = 0
     while True:
         kept[row] = True
-        distances = model.distance.measure(points[row], points)
+        distances = model.distance.to_each(points[row], points)
         reach = np.where(row < nearest, 1 + SAME_DISTANCE, 1 - SAME_DISTANCE)  # A tie goes to the earlier row.
         is_nearer = distances <= least * reach
         is_nearer &= (row < nearest) | (least > 0)

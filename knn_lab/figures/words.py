@@ -69,10 +69,11 @@ def verdict(study: Study, result: Verdict | None) -> str:
     if study.scene.k > len(result.rows):
         voters = "the only point votes" if len(result.rows) == 1 else f"all {len(result.rows):,} points vote"
         sentences.append(f"k = {study.scene.k:,} is above the number of points, so {voters}.")
+    is_equally_far = len(result.rows) > 1 and np.ptp(result.distances) == 0
     if result.left_out is not None:
         last, left_out = study.data.rows[[result.rows[-1], result.left_out]]
         sentences.append(f"Rows {last} and {left_out} tie in distance for the last place; the earlier row is kept.")
-    elif len(result.rows) > 1 and np.ptp(study.sample.X[result.rows], axis=0).max() == 0:
+    elif is_equally_far and not np.ptp(study.sample.X[result.rows], axis=0).any():
         sentences.append("These points are identical, so they rank in row order.")
     return " ".join(sentences)
 

@@ -23,7 +23,7 @@ PATIENCE = 30.0  # After this much work, an answer stays an estimate.
 
 def seconds_for(scene: Scene) -> float:
     """After this long, a frame goes out with the last picture, marked as outdated."""
-    return 0.13 if len(scene.data.y) <= 20_000 else 0.5
+    return 0.11 if len(scene.data.y) <= 20_000 else 0.5
 
 
 class Job(Generic[T]):

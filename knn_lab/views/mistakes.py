@@ -65,7 +65,8 @@ class Mistakes(View):
         return [tag("div", *buttons, "…" if len(rows) > MAX_BUTTONS else "", css="knn-choices")]
 
     def click(self, rows_near: RowsNear, is_query_tool: bool) -> Scene | None:
-        rows = rows_near(RING)
+        if not len(rows := rows_near(RING)):
+            return None
         rows = rows[np.isin(rows, self.rows())]
         if is_query_tool and not len(rows):
             rows = rows_near(1)

@@ -27,7 +27,7 @@ EXAMPLES = 3
 RANKED = 10
 NUMBERED = 20
 PLAIN_VALUES = 2_000  # The definition measures every point of data this small, and otherwise the nearest.
-MAX_VALUES = 100_000  # among the k nearest. Plain Python would take too long over more.
+MAX_VALUES = 40_000  # among the k nearest. Plain Python would take too long over more.
 
 
 class Explained(NamedTuple):

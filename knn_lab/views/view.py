@@ -121,6 +121,10 @@ class View:
 
     # What a click does.
 
+    @classmethod
+    def takes_clicks(cls) -> bool:
+        return cls.click is not View.click
+
     def click(self, rows_near: RowsNear, is_query_tool: bool) -> Scene | None:
         """The next scene, or None to leave the click to the tool."""
         return None

@@ -15,7 +15,7 @@ from knn_lab.data.records import fields_of
 from knn_lab.scene import edits, saved
 from knn_lab.scene.edits import Place
 from knn_lab.scene.scene import Box, Index, Number, Scene, change
-from knn_lab.views import view_of
+from knn_lab.views import VIEWS, view_of
 from knn_lab.visitor.controls import CONTROLS
 from knn_lab.visitor.keeper import all_pieces_of
 from knn_lab.visitor.lab import Lab
@@ -62,6 +62,8 @@ class _Touch(Gesture, kw_only=True):
         return rows[self.can_be_seen(edits.plotted(scene.data, scene.axes)[rows], scene)]
 
     def click_on_view(self, scene: Scene, lab: Lab, is_query_tool: bool) -> Scene | None:
+        if scene.lens not in VIEWS or not VIEWS[scene.lens].takes_clicks():  # Then nothing need be worked out yet.
+            return None
         return view_of(lab.study).click(partial(self.rows, scene), is_query_tool)
 
     def add_at(self, place: Place, scene: Scene) -> Scene:

@@ -63,7 +63,7 @@ class Storage:
 
     def write_ahead(self) -> bool:
         """Whether the picture may be shown. A reload replays edits, but would lose an upload that is not yet stored."""
-        return self._is_only_edited or self._texts() is not None
+        return self._is_only_edited or (not self.is_writing and self._texts() is not None)
 
     @property
     def unsent(self) -> list[Scene]:

@@ -12,12 +12,13 @@ from numpy.typing import DTypeLike
 from knn_lab.core import arrays
 from knn_lab.core.arrays import Array
 from knn_lab.core.models import KNN, KNNClassifier
-from knn_lab.core.tiles.batch import Parts, columns_of, count
+from knn_lab.core.tiles.batch import Parts, at_ranks, columns_of, count
 from knn_lab.core.tiles.bounds import Bounds
 from knn_lab.core.tiles.ruler import Choice, Ruler
 
 Found = tuple[Array, list[Array]]  # where it is sure, and each layer's values
 
+LEVEL = arrays.SAME_TOTAL / 10  # Weighted totals this close are surely tied.
 WORTH_SETTLING = 100  # tiles whose vote is tied throughout
 
 
@@ -128,24 +129,21 @@ class Votes(Summary):
         return labels, is_out * np.float32(1e35)
 
     def of_cells(self, parts: Parts, raised: Array, kept: Choice, ruler: Ruler) -> Found:
-        if not self.is_equal:
-            votes, doubt = self._votes(raised, kept, ruler)
-            totals = parts.totals(votes, self.one_hot)
-            best = totals.max(axis=0)
-            leaders = totals >= best * (1 - self._slack(ruler) - doubt)
-            is_sure = kept.is_clear & (count(leaders) == 1) & (doubt < 1e-6)
-            shares = [best / np.maximum(totals.sum(axis=0), ruler.vanishing)] if self.has_shares else []
-            return is_sure, [_first(leaders), np.zeros_like(is_sure), *shares]
-        totals = parts.totals(kept.is_chosen, self.one_hot)
-        best = totals.max(axis=0)
-        leaders = totals == best
-        is_sure, winners, tied = kept.is_clear, _first(leaders), count(leaders) > 1
-        if self.model.ties == "nearest" and len(cells := np.flatnonzero(tied)):
+        votes, doubt = (kept.is_chosen, None) if self.is_equal else self._votes(raised, kept, ruler)
+        totals = parts.totals(votes, self.one_hot)
+        best, is_sure = totals.max(axis=0), kept.is_clear
+        leaders = totals == best if doubt is None else totals >= best * (1 - self._slack(ruler) - doubt)
+        winners, tied = _first(leaders), count(leaders) > 1
+        if doubt is not None:
+            is_level = tied & (doubt < LEVEL) & (leaders == (totals >= best * (1 - LEVEL))).all(axis=0)
+            is_sure = is_sure & (doubt < 1e-6) & (~tied | _owe_nothing_to_rounding(is_level, raised, ruler))
+        if self.model.ties == "nearest" and len(cells := np.flatnonzero(tied & is_sure)):
             labels, behind = self._rivals(parts, cells, leaders)
             first = ruler.nearest(columns_of(raised, cells) + behind, 1, links=len(labels))
             winners[cells] = (labels * first.is_chosen).max(axis=0)
-            is_sure[cells] &= first.is_clear
-        return is_sure, [winners, tied, *([best / self.k] if self.has_shares else [])]
+            is_sure[cells] = first.is_clear
+        shares = [best / np.maximum(totals.sum(axis=0), ruler.vanishing)] if self.has_shares else []
+        return is_sure, [winners, tied, *shares]
 
     def of_neighbours(self, distances: Array, rows: Array) -> Array:
         totals = self.model.totals(distances, rows)
@@ -180,6 +178,16 @@ class Means(Summary):
 def nearest_rows(model: KNN) -> Summary:
     """For a model with k = 1: the mean of one neighbour's row number is that number."""
     return Means(model, np.arange(len(model.points)))
+
+
+def _owe_nothing_to_rounding(is_level: Array, raised: Array, ruler: Ruler) -> Array:
+    """Of these cells with level totals, those where the tie rule makes no unequal distances equal."""
+    is_clean = np.zeros_like(is_level)
+    if ruler.is_precise and len(cells := np.flatnonzero(is_level)):
+        ranked = at_ranks(columns_of(raised, cells), 0, len(raised) - 1)
+        is_nudged = (ranked[1:] > ranked[:-1] * (1 + LEVEL / 10)) & (ranked[1:] <= ruler.beyond(ranked[:-1], 1))
+        is_clean[cells] = ~is_nudged.any(axis=0)
+    return is_clean
 
 
 def _first(flags: Array) -> Array:

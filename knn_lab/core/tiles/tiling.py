@@ -135,7 +135,7 @@ class Tiling:
         while end:
             width = max(int(counts[end - 1]), self.k) + 1
             start = max(end - max(BATCH // (width * parts), 1), 0)
-            narrow = int(np.searchsorted(counts, width * 0.6))
+            narrow = int(np.searchsorted(counts, (width - 1) * 0.6))
             if (narrow - start) * width * parts > BATCH / 8:
                 start = min(narrow, end - 1)
             some, places, end = slice(start, end), np.arange(width)[:, None], start
