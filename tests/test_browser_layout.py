@@ -16,7 +16,7 @@ FIRST_SCREEN = [".knn-lesson", ".knn-maps", ".knn-k", ".knn-verdict"]
 MEASURE = """() => {
   const parts = ['.knn-lesson', '.knn-lesson [data-part=lesson] p', '.knn-chips', '.knn-modes', '.knn-titles',
     '.knn-maps', '.knn-foot', '.knn-k', '.knn-verdict', '.knn-side', '[data-part=vote]', '.knn-slice', '.knn-detail',
-    '.knn-detail pre', '.knn-histogram', '[data-part=chart]', '.knn-chart', '.knn-board'];
+    '.knn-detail pre', '.knn-histogram', '[data-part=chart]', '.knn-chart', '.knn-board', '.knn-form'];
   const found = {};
   for (const name of parts) {
     const part = document.querySelector(name);
@@ -29,7 +29,7 @@ MEASURE = """() => {
   const plots = [...document.querySelectorAll('.knn-plane .knn-points')].filter((plot) => plot.offsetHeight);
   return [found, plots.reduce((area, plot) => area + plot.offsetWidth * plot.offsetHeight, 0)];
 }"""
-INSIDE = {".knn-lesson [data-part=lesson] p", ".knn-side", ".knn-detail pre", ".knn-board"}
+INSIDE = {".knn-lesson [data-part=lesson] p", ".knn-side", ".knn-detail pre", ".knn-board", ".knn-form"}
 
 
 def overlapping(parts):
