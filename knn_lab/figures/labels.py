@@ -20,7 +20,7 @@ def labels(
     """Earlier ones choose first, and one with no free side is left out."""
     font = font or screen.bold
     corner, size = np.array(box[::2]), np.array([screen.width, screen.height])
-    grain = np.array([box[1] - box[0], box[3] - box[2]]) / size
+    grain = screen.grain(box)
     pixels = (places - corner) / grain
     taken, halves = pixels, np.full(pixels.shape, marker_size / 2 - 1)
     written = []

@@ -133,8 +133,7 @@ class Map:
         return self.memo(points, self._pen, self.shown.rows, self.study.voters, self.scene.hidden)
 
     def pixels(self, places: Array) -> Array:
-        left, right, bottom, top = self.box
-        return (places - (left, bottom)) / (right - left, top - bottom) * (self.screen.width, self.screen.height)
+        return (places - self.box[::2]) / self.screen.grain(self.box)
 
     def labels(self, rows: Array, texts: list[str]) -> Trace:
         return labels(self.places(rows), texts, self.box, self.screen, self.marker_size)

@@ -121,7 +121,7 @@ def _mixed_piles(pen: Pen, rows: Array, pile_of: Array, box: Box) -> list[Trace]
     if not len(rows):
         return []
     turns = 2 * np.pi * (np.arange(len(rows)) - np.searchsorted(pairs[:, 0], pairs[:, 0])) / kinds
-    grain = np.array([(box[1] - box[0]) / pen.screen.width, (box[3] - box[2]) / pen.screen.height])
+    grain = pen.screen.grain(box)
     places = pen.sample.places(rows, pen.axes)
     spread = places + 0.42 * pen.size * np.column_stack([-np.cos(turns), np.sin(turns)]) * grain
     traces = [style.scatter(places.T, "markers", marker={"size": 1.5 * pen.size, "color": pen.screen.paper})]

@@ -50,11 +50,9 @@ def marker(drawn: Map, place: Array, rim: str) -> list[Trace]:
         return [style.scatter(place[:, None], "markers+text", meta="query", **badge)]
     sides = 1.9 * size * np.column_stack([np.sin(TURNS), np.cos(TURNS)])
     room = np.linalg.norm(sides[:, None] - others, axis=2).min(axis=1).clip(max=size)
-    is_inside = ((pixel + sides > size / 2) & (pixel + sides < np.array([screen.width, screen.height]) - size / 2)).all(
-        1
-    )
-    left, right, bottom, top = drawn.box
-    aside = place + sides[np.argmax(room * is_inside)] * ((right - left) / screen.width, (top - bottom) / screen.height)
+    tried, whole = pixel + sides, np.array([screen.width, screen.height])
+    is_inside = ((tried > size / 2) & (tried < whole - size / 2)).all(axis=1)
+    aside = place + sides[np.argmax(room * is_inside)] * screen.grain(drawn.box)
     ring = {"size": 0.6 * size, "color": screen.ink, "symbol": "circle-open", "line": {"width": 2.5 * screen.zoom}}
     return [
         style.line(np.column_stack([place, aside]), screen.ink, 2.5 * screen.zoom, meta="badge"),

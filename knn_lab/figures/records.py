@@ -96,7 +96,7 @@ def neighbours(study: Study, result: Verdict, focus: Focus) -> Html:
         bodies.append(tag("tbody", *lines, data_row=row, data_place=json.dumps(place)))
     top = tag("thead", tag("tr", *(tag("th", cell, scope="col") for cell in head)))
     css = " ".join(["knn-neighbours", *(["knn-named"] if data.names else []), *(["knn-records"] if is_table else [])])
-    shown = tag("table", top, _gap(ranks.start), *bodies, _gap(count - ranks.stop), css=css, data_count=count)
+    shown = tag("table", top, _gap(ranks.start), *bodies, _gap(count - ranks.stop), css=css)
     bars = note("A bar shows a feature's share of the distance.") if comparison and len(comparison.fields) > 1 else ""
     return join([shown, bars, note(words.weight(study, result))])
 

@@ -85,6 +85,11 @@ class Screen(Struct, frozen=True):
         """The font for writing on the map."""
         return {"color": self.ink, "size": 14 * self.zoom, "weight": 700}
 
+    def grain(self, box: tuple[float, float, float, float]) -> Array:
+        """The map's units for each pixel, across and up."""
+        left, right, bottom, top = box
+        return np.array([(right - left) / self.width, (top - bottom) / self.height])
+
     @property
     def cells(self) -> tuple[int, int]:
         """A cell for each pixel, within limits."""

@@ -27,7 +27,7 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
 class Step(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     text: Text
     scene: Scene
-    controls: Annotated[tuple[Name, ...], Meta(max_length=50)] | None = None  # by default, all of them
+    controls: Annotated[tuple[Name, ...], Meta(max_length=50)] | None = None  # those under its text
     question: Question | None = None
 
 

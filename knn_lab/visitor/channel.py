@@ -200,7 +200,7 @@ class Channel:
                         lab.memo.work()
                     parts = picture(lab.study, self.screen, self._focus)
                 parts["html:lesson"] = banner(lab, self.screen)
-                parts["html:controls"] = form(controls.widgets(lab.scene, lab.step_controls or ()))
+                parts["html:controls"] = form(controls.widgets(lab.scene, lab.step_controls))
                 break
             except Unready:
                 return self._last_picture

@@ -63,9 +63,9 @@ class Lab:
         return self.stage.step
 
     @property
-    def step_controls(self) -> tuple[str, ...] | None:
-        """The groups of controls that the lesson's step offers, or None for all of them."""
-        return None if self.lesson is None else lessons.step_of(self.lesson, self.step).controls
+    def step_controls(self) -> tuple[str, ...]:
+        """The groups of controls that stand under the lesson step's text."""
+        return () if self.lesson is None else lessons.step_of(self.lesson, self.step).controls or ()
 
     @property
     def study(self) -> Study:

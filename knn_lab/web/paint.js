@@ -34,14 +34,13 @@ function paintMarkers(pen, pixels, { symbol = "circle", size, color, line = {} }
   pen.setTransform(origin);
 }
 
-function paintText(pen, pixels, { text, textfont, textposition, marker }, { family, paper }) {
+function paintText(pen, pixels, { text, textfont }, { family, paper }) {
   const font = `${textfont.weight} ${textfont.size}px ${family}`;
-  const rise = textposition ? marker.size / 2 + textfont.size * 0.6 : -1;
   Object.assign(pen, { font, fillStyle: textfont.color, textAlign: "center", textBaseline: "middle" });
   Object.assign(pen, { strokeStyle: paper, lineWidth: 3 }); // a rim that keeps it legible over lines
   pixels.forEach(([x, y], i) => {
-    pen.strokeText(text[i], x, y - rise);
-    pen.fillText(text[i], x, y - rise);
+    pen.strokeText(text[i], x, y + 1);
+    pen.fillText(text[i], x, y + 1);
   });
 }
 
