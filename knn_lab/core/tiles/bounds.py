@@ -1,6 +1,6 @@
 """Which of its candidates each part of a tile could keep, and which it must."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from knn_lab.core.arrays import Array
 from knn_lab.core.tiles.batch import Parts, at_ranks, columns_of, count
 from knn_lab.core.tiles.ruler import Ruler
 from knn_lab.core.tiles.spaces import Interval
+from knn_lab.core.workers import chunks
 
 WORTH_COMPARING = 1_000  # candidates to be rid of
+COMPARED_AT_ONCE = 32_000  # With more, the memory is given back and fetched anew, which takes three times as long.
 
 
 class Points:
@@ -41,17 +43,17 @@ class Bounds:
         self._kth_far, limits = self._limits(self.far, copies)
         self.possible = self.near <= ruler.beyond(limits, batch.width)
         self.counts = count(self.possible)
-        self._proved: tuple[Array, Array] | None = None
-        if len(distant := self._seen_from_afar()):
-            self._compare(distant, None if copies is None else columns_of(copies, distant))
+        self._proved: list[tuple[Array, Array]] = []
+        self.distant = self._seen_from_afar()
+        if len(self.distant):
+            self._compare_in_turn(copies)
 
     @cached_property
     def sure(self) -> Array:
         sure = self.possible & (self.counts == self.k)
         if self.k > 1:
             sure |= self.far < self.ruler.before(at_ranks(self.near, self.k, self.k), len(sure))
-        if self._proved:
-            distant, proved = self._proved
+        for distant, proved in self._proved:
             sure[:, distant] |= proved
         return sure
 
@@ -73,37 +75,50 @@ class Bounds:
         distant = np.flatnonzero(is_stuck & (reach > 1.5 * radius) & (extra > 8 * (self.k + 2) * reach * radius))
         return distant if (self.counts[distant] - self.k).sum() >= WORTH_COMPARING else distant[:0]
 
+    def _compare_in_turn(self, copies: Array | None) -> None:
+        parts, points = self.parts, self.points
+        sides = [parts.batch.gather(side)[:, 0, 0] for side in (*points.heights, *points.coordinates)]
+        boxes = [(np.zeros(1), np.zeros(1))] * len(points.heights) + self.boxes
+        boxes = [(parts.flat(low), parts.flat(high)) for low, high in boxes]
+        for some in chunks(len(self.distant), parts.batch.width, COMPARED_AT_ONCE):
+            distant, gaps = self.distant[some], []
+            for side, (low, high) in zip(sides, boxes, strict=True):
+                places = columns_of(side, parts.tiles[distant])
+                gaps.append((places - low[distant], places - high[distant]))
+            self._compare(distant, gaps, None if copies is None else columns_of(copies, distant))
+
     @np.errstate(invalid="ignore")  # The point at infinity is not possible anyway.
-    def _compare(self, distant: Array, copies: Array | None) -> None:
+    def _compare(self, distant: Array, gaps: list[Interval], copies: Array | None) -> None:
         """From afar, crossing a tile changes all distances much alike. So bound their differences instead.
 
         Along one coordinate, the difference between two points' raised gaps only rises or only falls,
         so it is least and greatest at the tile's edges. Each point is compared with the k-th.
         """
-        ruler, k, parts = self.precise, self.k, self.parts
-        kth = (columns_of(self.far, distant) == self._kth_far[distant]).argmax(axis=0), np.arange(len(distant))
-        terms = [
-            (lifts, lifts, lifts)
-            for lifts in (ruler.raised(parts.gather(heights, distant)) for heights in self.points.heights)
-        ]
-        for side, box in zip(self.points.coordinates, self.boxes, strict=True):
-            places = parts.gather(side, distant)
-            to_low, to_high = (places - parts.flat(edge)[distant] for edge in box)
-            at_low, at_high = ruler.raised(to_low), ruler.raised(to_high)
-            terms.append((at_low, at_high, np.minimum(at_low, at_high) * ((to_low < 0) | (to_high > 0))))
-        changes = [(at_low - at_low[kth], at_high - at_high[kth]) for at_low, at_high, _ in terms]
+        ruler, k = self.precise, self.k
+        terms = [(ruler.raised(to_low), ruler.raised(to_high)) for to_low, to_high in gaps]
+        if ruler.space.power == np.inf:  # Either gap can be the widest, so the point to beat must be near along both.
+            ranking = reduce(np.add, (at_low + at_high for at_low, at_high in terms))
+            is_kth = ranking == at_ranks(ranking, k - 1, k - 1)
+        else:
+            is_kth = columns_of(self.far, distant) == self._kth_far[distant]
+        kth = is_kth.argmax(axis=0), np.arange(len(distant))
+        changes = [(at_low - at_low[kth], at_high - at_high[kth]) for at_low, at_high in terms]
         lows, highs = [np.minimum(*change) for change in changes], [np.maximum(*change) for change in changes]
         if ruler.space.power == np.inf:  # Only a coordinate that can have the widest gap counts.
-            near = ruler.combined(least for _, _, least in terms)
-            can_lead = [np.maximum(at_low, at_high) >= near for at_low, at_high, _ in terms]
-            low = np.min([np.where(can[kth], one, np.inf) for can, one in zip(can_lead, lows, strict=True)], axis=0)
-            high = np.max([np.where(can, one, -np.inf) for can, one in zip(can_lead, highs, strict=True)], axis=0)
+            near = ruler.combined(np.maximum(-to_low, to_high) for to_low, to_high in gaps)
+            can_lead = [np.maximum(*term) >= near for term in terms]
+            low = reduce(np.minimum, (np.where(can[kth], one, np.inf) for can, one in zip(can_lead, lows, strict=True)))
+            high = reduce(np.maximum, (np.where(can, one, -np.inf) for can, one in zip(can_lead, highs, strict=True)))
         else:
             low, high = ruler.combined(lows), ruler.combined(highs)
-        possible = columns_of(self.possible, distant)
+        possible, counts = columns_of(self.possible, distant), self.counts[distant]
         low, high = np.where(possible, low, np.inf), np.where(possible, high, np.inf)
         reach = self.ruler.beyond(self._kth_far[distant], len(possible)).astype(float)
-        margin = ruler.beyond(reach, self.counts[distant]) - reach
-        possible &= low <= self._limits(high, copies)[1] + margin
-        self.possible[:, distant], self.counts[distant] = possible, count(possible)
-        self._proved = distant, high < at_ranks(low, k, k) - margin
+        limits, links = self._limits(high, copies)[1], np.inf
+        while counts.sum() < 0.5 * np.sum(links):  # Fewer points make shorter chains of ties, and so a finer margin.
+            margin, links = ruler.beyond(reach, counts) - reach, counts
+            possible &= low <= limits + margin
+            counts = count(possible)
+        self.possible[:, distant], self.counts[distant] = possible, counts
+        if k > 1:
+            self._proved.append((distant, high < at_ranks(low, k, k) - margin))

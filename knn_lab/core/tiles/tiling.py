@@ -16,6 +16,7 @@ from knn_lab.core.workers import CORES, in_parallel
 BATCH = 220_000  # Pairs of part and candidate handled at once.
 LEAF_HALVINGS = 4  # The smallest tiles hold 2^4 cells.
 HALVINGS = 3  # Larger tiles split into 2^3 parts.
+FROM_AFAR = 32  # how much more work a candidate makes, where comparing has left hundreds
 FIRST_BATCH = 40_000  # With few points, the first split goes straight to small tiles.
 
 
@@ -100,7 +101,9 @@ class Tiling:
                 fill(layer, np.flatnonzero(is_open & is_settled & (values != 0)), values)
             is_open &= ~is_settled
         if self.space.heights is None and self.space.degree == 1:
-            is_crowded = is_open & (bounds.counts > wide * high * (8 + self.k))  # There the tree is quicker.
+            work = bounds.counts.copy()
+            work[bounds.distant] += FROM_AFAR * np.maximum(work[bounds.distant] - 200 - 4 * self.k, 0)
+            is_crowded = is_open & (work > wide * high * (8 + self.k))  # There the tree is quicker.
             fill(self.is_open, np.flatnonzero(is_crowded), is_crowded)
             is_open &= ~is_crowded
         return self._batches(level, across, down, bounds, np.flatnonzero(is_open))
