@@ -114,8 +114,8 @@ class Bounds:
         possible, counts = columns_of(self.possible, distant), self.counts[distant]
         low, high = np.where(possible, low, np.inf), np.where(possible, high, np.inf)
         reach = self.ruler.beyond(self._kth_far[distant], len(possible)).astype(float)
-        limits, links = self._limits(high, copies)[1], np.inf
-        while counts.sum() < 0.5 * np.sum(links):  # Fewer points make shorter chains of ties, and so a finer margin.
+        limits, links = self._limits(high, copies)[1], np.array(np.inf)
+        while counts.sum() < 0.5 * links.sum():  # Fewer points make shorter chains of ties, and so a finer margin.
             margin, links = ruler.beyond(reach, counts) - reach, counts
             possible &= low <= limits + margin
             counts = count(possible)
