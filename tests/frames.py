@@ -18,6 +18,14 @@ from tests.scenes import finished
 
 SCREEN = Screen(60, 44)  # Not square, so that a transposed picture cannot pass.
 
+CHECKED = set()
+
+
+def checks(view):
+    """Marks a test as the numeric check of a view."""
+    CHECKED.add(view)
+    return lambda test: test
+
 
 @pytest.fixture(autouse=True)
 def few_cells(monkeypatch):

@@ -6,17 +6,18 @@ import pytest
 
 from knn_lab import lessons
 from knn_lab.scene import saved
-from knn_lab.scene.work import MAX_CAPTION, Lesson, Step, Work
+from knn_lab.scene.lesson import Lesson, Step
+from knn_lab.scene.work import Work
 from tests.scenes import generated
 
-STEPS = [(name, step) for name in lessons.titles() for step in range(len(lessons.pages(name)))]
+STEPS = [(name, step) for name in lessons.titles() for step in range(len(lessons.built_in(name).pages))]
 FIRST_SCREEN = [".knn-lesson", ".knn-maps", ".knn-k", ".knn-verdict"]
 
 # Each part that is on show: its box, and whether it has more in it than can be seen.
 MEASURE = """() => {
-  const parts = ['.knn-lesson', '.knn-lesson [data-part=lesson] p', '.knn-chips', '.knn-modes', '.knn-titles',
+  const parts = ['.knn-lesson', '.knn-text', '.knn-chips', '.knn-modes', '.knn-titles',
     '.knn-maps', '.knn-foot', '.knn-k', '.knn-verdict', '.knn-side', '[data-part=vote]', '.knn-slice', '.knn-detail',
-    '.knn-detail pre', '.knn-histogram', '[data-part=chart]', '.knn-chart', '.knn-board', '.knn-form'];
+    '.knn-detail pre', '.knn-histogram', '[data-part=chart]', '.knn-chart', '.knn-board', '.knn-form', '.knn-guess'];
   const found = {};
   for (const name of parts) {
     const part = document.querySelector(name);
@@ -29,7 +30,7 @@ MEASURE = """() => {
   const plots = [...document.querySelectorAll('.knn-plane .knn-points')].filter((plot) => plot.offsetHeight);
   return [found, plots.reduce((area, plot) => area + plot.offsetWidth * plot.offsetHeight, 0)];
 }"""
-INSIDE = {".knn-lesson [data-part=lesson] p", ".knn-side", ".knn-detail pre", ".knn-board", ".knn-form"}
+INSIDE = {".knn-text", ".knn-side", ".knn-detail pre", ".knn-board", ".knn-form", ".knn-guess"}
 
 
 def overlapping(parts):
@@ -80,8 +81,8 @@ def test_on_a_small_screen(visit, width, height, is_phone):
     assert not {step: some for step, some in found.items() if some}
 
 
-def test_the_longest_caption_is_whole(visit):
-    scene, text = generated("moons"), ("Some plain words of a long caption. " * 40)[:MAX_CAPTION]
+def test_a_long_text_is_whole(visit):
+    scene, text = generated("moons"), ("Some plain words of a long caption. " * 40)[:1_000]
     lab = visit(f"?scene={saved.write_link(Work(scene, Lesson('Mine', (Step(text, scene),))))}")
     lab.page.keyboard.press("p")
     assert not faults(lab.settle().page.evaluate(MEASURE)[0], FIRST_SCREEN, 1366, 768, [".knn-side"])

@@ -76,7 +76,7 @@ def test_a_lesson_turns_by_key_and_gives_the_work_back(visit):
     lab.settle(201).page.goto(lab.page.url + "?lesson=3")
     banner = lab.settle().page.locator(".knn-lesson")
     expect(banner).to_contain_text("Lesson 3")
-    for key, place in (("PageDown", "2 of"), ("ArrowRight", "3 of"), ("PageUp", "2 of")):
+    for key, place in (("PageDown", "Answer:"), ("ArrowRight", "2 of"), ("PageUp", "1 of")):
         lab.page.keyboard.press(key)
         expect(banner).to_contain_text(place)
     lab.button("Leave").click()
@@ -88,24 +88,7 @@ def test_the_clicker_works_while_a_slider_has_the_focus(visit):
     lab.page.keyboard.press("PageDown")
     lab.page.locator(".knn-form").get_by_role("slider").focus()
     lab.page.keyboard.press("PageDown")
-    expect(lab.page.locator(".knn-lesson")).to_contain_text("3 of")
-
-
-def test_a_lesson_of_ones_own_is_saved_and_loaded(visit):
-    lab = visit()
-    lab.page.get_by_text("Make a lesson").click()
-    for number, caption in enumerate(["First <b>scene</b>", "Second"], start=1):
-        lab.set_k(number).page.get_by_label("Caption for the scene").fill(caption)
-        lab.changed(lab.button("Add this scene").click)
-    lab.page.get_by_label("Title").fill("Renamed")
-    lab.changed(lambda: lab.page.keyboard.press("Enter"))
-    file = downloaded(lab, "Save").read_text(encoding="utf-8")
-    guest = visit()
-    guest.button("Share").click()
-    upload(guest, file, "lesson.knn.json")
-    expect(guest.page.locator(".knn-lesson")).to_contain_text("RenamedBackNext1 of 2LeaveFirst <b>scene</b>")
-    guest.button("Next").click()
-    assert guest.settle().k == 2
+    expect(lab.page.locator(".knn-lesson")).to_contain_text("2 of")
 
 
 def test_a_link_brings_back_the_scene_and_is_opened_once(visit):

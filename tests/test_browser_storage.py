@@ -1,7 +1,5 @@
 """The browser's own storage and Recent work, in real Chromium."""
 
-import re
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -106,16 +104,6 @@ def test_typed_bit_strings_outlast_their_dialog(visit):
     expect(box).to_have_count(0)
     lab.pick("Data", "bit strings")
     expect(box).to_have_value("11 A\n00 B")
-
-
-def test_a_caption_is_kept_while_it_is_being_typed(visit):
-    lab, caption = visit(), "Which class wins here, and would it still win if k were a good deal larger?"
-    lab.page.get_by_text("Make a lesson").click()
-    box = lab.page.get_by_test_id("stSidebar").locator("textarea")
-    box.press_sequentially(caption, delay=100)
-    assert box.input_value() == caption
-    reloaded(lab).page.get_by_text("Make a lesson").click()
-    expect(box).to_have_value(re.compile("^Which class wins here"))
 
 
 def test_clicks_count_however_long_the_server_is_down(visit):
@@ -253,22 +241,8 @@ def test_a_large_table_comes_back_after_a_reload_and_a_restart(visit, tmp_path):
         lab.page.wait_for_selector(".knn-map[data-points='30001']", timeout=90_000)
 
 
-def test_a_lesson_being_written_survives_slips_and_a_reload(visit):
+def test_a_scene_file_with_a_byte_order_mark_opens(visit):
     lab = visit()
-    caption = lab.page.get_by_label("Caption for the scene")
-    lab.page.get_by_text("Make a lesson").click()
-    caption.fill("One")
-    lab.button("Add this scene").dblclick()
-    expect(caption).to_have_value("")
-    caption.fill("Half a caption")
-    lab.button("Remove").click()
-    lab.changed(lab.button("Put back step 1").click)
-    caption.press("End")
-    lab.changed(lambda: caption.press_sequentially(", and", delay=50))
-    lab.changed(lambda: caption.press_sequentially(" more"))
-    reloaded(lab).page.get_by_text("Make a lesson").click()
-    expect(caption).to_have_value("Half a caption, and more")
-    expect(lab.button("Remove")).to_have_count(1)
     lab.button("Share").click()
     upload(lab, "\ufeff" + saved.write(Work(drawn([(0, 0, 0)]))), "scene.knn.json")
     assert lab.settle(1).points == [(0, 0)]

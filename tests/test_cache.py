@@ -66,9 +66,12 @@ CHANGES = {
     "scores": True,
     "stretch": 5,
     "noise_features": 2,
-    "starved": 1,
-    "starved_share": 0.5,
-    "starved_rows": b"\x0f\x00\xf0\x00",
+    "search_step": 3,
+    "fold": 2,
+    "against": "features",
+    "minority": 1,
+    "minority_share": 0.5,
+    "dropped_rows": b"\x0f\x00\xf0\x00",
 }
 
 
@@ -84,9 +87,9 @@ def changes(scene, field):
         return scene, change(scene, **({"used": [0], "axes": [0]} if field == "used" else {"axes": scene.axes[::-1]}))
     if field == "renamed":
         return scene, change(scene, renamed=[name * 2 for name in scene.data.classes])
-    if field == "starved":
-        scene = change(scene, starved_share=0.5)
-    return scene, change(scene, **{field: CHANGES[field] if scene.data.classes or field != "starved" else 0})
+    if field == "minority":
+        scene = change(scene, minority_share=0.5)
+    return scene, change(scene, **{field: CHANGES[field] if scene.data.classes or field != "minority" else 0})
 
 
 def test_every_field_is_changed():

@@ -43,6 +43,6 @@ def test_pin_current_pins_the_current_settings():
 def test_back_from_a_lessons_start_is_the_end_of_the_one_before():
     visitor, first = Visitor({"lesson": "2"}), lessons.name_of("1")
     visitor.press("back")
-    assert (visitor.lab.lesson, visitor.lab.step) == (first, len(lessons.steps_of(first)) - 1)
+    assert (visitor.lab.lesson, visitor.lab.stage.page) == (first, len(lessons.built_in(first).pages) - 1)
     visitor.press("next")
-    assert (visitor.lab.lesson, visitor.lab.step) == (lessons.name_of("2"), 0)
+    assert (visitor.lab.lesson, visitor.lab.stage.page) == (lessons.name_of("2"), 0)

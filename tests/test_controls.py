@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from knn_lab.scene import saved
-from knn_lab.scene.work import Lesson, Step, Work
+from knn_lab.scene.lesson import Lesson, Step
+from knn_lab.scene.work import Work
 from knn_lab.visitor import controls
 from tests.scenes import Visitor, bundled, generated
 
@@ -29,7 +30,7 @@ def another_value(widget):
 def test_a_control_shows_what_it_was_given(name):
     control = controls.CONTROLS[name]
     visitor = Visitor().show(next(scene for scene in SCENES if control.when(scene)))
-    if name == "mend":
+    if name == "reset":
         visitor.do("control", name="stretch", value=5)
     before, widget = visitor.lab.scene, control.widget(visitor.lab.scene)
     visitor.do("control", name=name, value=another_value(widget))
@@ -55,7 +56,7 @@ def test_a_value_that_is_not_offered_is_refused(name, value, message):
 
 
 def test_the_canvas_renders_every_kind_and_the_sidebar_follows(visit):
-    groups = ("distance", "weights", "split", "curves", "axes", "features", "stretch", "mend")
+    groups = ("distance", "weights", "split", "curves", "axes", "features", "stretch", "reset")
     scene = bundled("iris", regions="hidden")
     link = saved.write_link(Work(scene, Lesson("Controls", (Step("Try them", scene, groups),))))
     lab = visit(f"?scene={link}")
@@ -71,7 +72,7 @@ def test_the_canvas_renders_every_kind_and_the_sidebar_follows(visit):
         lambda: form.get_by_role("group", name="Features that count").get_by_role("button").nth(1).click(),
         lambda: form.get_by_label("Across").select_option(index=0),
         lambda: form.get_by_label("Stretch").fill("2"),
-        lambda: form.get_by_role("button", name="Mend it all").click(),
+        lambda: form.get_by_role("button", name="Reset all three").click(),
     ]
     for action in actions:
         lab.changed(action)

@@ -26,7 +26,7 @@ from knn_lab.figures.records import Focus
 from knn_lab.figures.style import Screen
 from knn_lab.scene import edits
 from knn_lab.scene.scene import Curve, change, metrics_for
-from knn_lab.study import curves
+from knn_lab.study import costs, curves, growth
 from knn_lab.study.memo import Memo
 from knn_lab.study.study import Study
 from knn_lab.views import bias_variance, picture, step_through
@@ -75,7 +75,7 @@ STRESSES = {
     "no stress": {},
     "stretched": {"stretch": 1000},
     "noise features": {"noise_features": 20},
-    "starved": {"starved_share": 0.02},
+    "minority": {"minority_share": 0.02},
 }
 OPTIONS = {
     "plain": {},
@@ -151,6 +151,9 @@ def less_of_the_same_work(monkeypatch):
     monkeypatch.setattr(style, "LEAST_CELLS", 24)
     monkeypatch.setattr(style, "MOST_CELLS", 24)
     monkeypatch.setattr(curves, "FRESH_POINTS", 100)
+    monkeypatch.setattr(growth, "REPEATS", {10: 2, 60: 1})
+    monkeypatch.setattr(growth, "PROBES", 20)
+    monkeypatch.setattr(costs, "QUERIES", 2)
     monkeypatch.setattr(bias_variance, "OVERLAID", 2)
     monkeypatch.setattr(bias_variance, "RESAMPLES", 3)
 

@@ -6,14 +6,15 @@ import re
 import shutil
 import subprocess
 import sys
-import tomllib
 from importlib.metadata import distribution
 
 import pytest
 
-from knn_lab import lessons
+from knn_lab.lessons.facts import KINDS
 from knn_lab.scene import saved
+from knn_lab.visitor import files
 from tests.browser import ROOT
+from tests.test_lessons import finished
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -52,8 +53,13 @@ def test_the_view_example_is_a_whole_view(tmp_path):
 
 
 def test_the_lesson_example():
-    last = lessons.pages_of(tomllib.loads(example("teaching.md", "toml")))[-1]
-    assert last.facts["loo"].value > last.facts["before"].value
+    page = files.read("example.toml", example("lessons.md", "toml").encode()).lesson.pages[1]
+    assert finished(page, lambda facts: facts.answer).value == 0
+
+
+def test_the_facts_are_all_listed():
+    listed = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8").split("## Facts")[1].split("## ")[0]
+    assert set(re.findall(r"`(\w+)`", listed)) == set(KINDS)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -11,9 +11,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from knn_lab.data.dataset import build, from_bit_strings
 from knn_lab.data.generators import Recipe
 from knn_lab.scene import edits, saved
-from knn_lab.scene.work import Lesson, Step, Work
+from knn_lab.scene.lesson import Lesson, Step
+from knn_lab.scene.work import Work
 from knn_lab.visitor import channel
-from knn_lab.visitor.draft import Draft
 from tests.scenes import Shelves, Visitor, bundled, drawn, generated, uploaded
 from tests.test_saved import FORMAT_1
 
@@ -26,7 +26,7 @@ def marks_in(scene):
 
 def captions_in(work):
     given = work.lesson.steps if isinstance(work.lesson, Lesson) else ()
-    return {step.text for step in (*given, *work.draft.steps)} | {work.caption}
+    return {step.text for step in (*given, *work.draft.steps)}
 
 
 class Browser(RuleBasedStateMachine):
@@ -72,26 +72,26 @@ class Browser(RuleBasedStateMachine):
     def set_k(self, k):
         self.tab.do("set", name="k", value=k)
 
-    @rule(button=st.sampled_from(["clear", "next", "back", "leave", "redo"]))
+    @rule(button=st.sampled_from(["clear", "next", "back", "leave", "redo", "edit", "done"]))
     def press(self, button):
         self.tab.press(button)
 
     @rule()
     def undo(self):
-        before = self.tab.lab.scene
+        before, written = self.tab.lab.scene, captions_in(self.tab.lab.work)
         self.tab.press("undo")
+        self.captions -= written - captions_in(self.tab.lab.work)
         after = self.tab.lab.scene
         if np.array_equal(before.data.X[:-1], after.data.X):  # Its own maker took the last point back.
             self.scenes = {marks - (marks_in(before) - marks_in(after)) for marks in self.scenes}
 
     @rule(is_added=st.booleans())
     def write_a_caption(self, is_added):
-        caption = f"{self.tab.lab.draft.caption} {self.new_mark()}"
+        if is_added or not self.tab.lab.is_editing:
+            self.tab.press("add_step")
+        caption = f"{self.tab.lab.page.text} {self.new_mark()}"
         self.captions.add(caption)
-        self.tab.lab.edit_draft(lambda draft: draft.with_caption(caption))
-        if is_added:
-            self.tab.lab.edit_draft(lambda draft: draft.with_step(self.tab.lab.scene))
-        self.tab.do("resize")
+        self.tab.do("write", page=self.tab.lab.stage.page, name="text", value=caption)
 
     @rule()
     def start_another_draft(self):
@@ -100,13 +100,13 @@ class Browser(RuleBasedStateMachine):
 
     @rule(is_own=st.booleans())
     def start_a_lesson(self, is_own):
-        self.tab.lab.start_lesson(self.tab.lab.draft.lesson if is_own else "one-vote")
+        self.tab.lab.start_lesson(self.tab.lab.draft.lesson if is_own else "one-to-n")
         self.tab.do("resize")
 
     @rule()
     def share(self):
         lab = self.tab.lab
-        self.files.append(Work(lab.scene, lab.lesson, lab.step))
+        self.files.append(Work(lab.scene, lab.lesson, lab.stage.page))
 
     @precondition(lambda self: self.files)
     @rule(which=st.integers(0, 9), how=st.sampled_from(["file", "link", "link in a new tab"]))
@@ -201,8 +201,7 @@ def test_coming_back_by_undo_or_a_reload_makes_no_second_entry():
     assert visitor.frame["updates"][0]["pieces"][0]["replaces"] in visitor.shelves.pieces
     scene = generated("moons")
     visitor.do("open", form=saved.write(Work(scene, Lesson("Mine", (Step("One", scene),)))))
-    visitor.lab.edit_draft(lambda draft: draft.with_caption("Two").with_step(scene))
-    visitor.do("resize")
+    visitor.press("add_step")
     visitor.connect()
     assert sorted(listed(visitor)) == [("Drawing", "2 points"), ("Mine", "Lesson, 2 steps")]
 
@@ -211,8 +210,8 @@ def test_each_kind_of_piece_is_named():
     visitor = Visitor().show(uploaded("a,b,class\n1.5,2,P\n3,4.5,Q\n")).show(bundled("digits"))
     visitor.do("paint", at=(0.5, 0.5))
     visitor.show(edits.scene_of(from_bit_strings("101 A\n001 B"))).show(bundled("iris")).touch("add", 1, 1)
-    visitor.lab.edit_draft(lambda draft: draft.with_title("Week 3").with_step(generated("wave")))
-    visitor.do("resize")
+    visitor.show(generated("wave")).press("add_step")
+    visitor.do("write", page=0, name="title", value="Week 3")
     assert [name for name, _ in listed(visitor)] == ["mine.csv", "Drawn digit", "Bit strings", "Iris, edited", "Week 3"]
 
 
@@ -222,7 +221,7 @@ def test_a_lesson_gives_the_work_back_and_adds_no_piece_of_its_own():
     visitor.do("visit", lesson="1")
     visitor.press("next")
     visitor.connect()
-    assert (visitor.lab.lesson, visitor.lab.step) == ("one-vote", 1)
+    assert (visitor.lab.lesson, visitor.lab.stage.page) == ("one-vote", 1)
     visitor.press("leave")
     assert (len(visitor.lab.scene.data.y), listed(visitor)) == (201, [("Drawing", "201 points")])
 
@@ -294,15 +293,5 @@ def test_an_opened_lesson_becomes_the_draft_and_the_old_draft_is_kept():
     for title in ("First", "Second"):
         scene = generated("moons")
         visitor.do("open", form=saved.write(Work(scene, Lesson(title, (Step("One", scene),)))))
-    visitor.lab.edit_draft(lambda draft: draft.with_caption("Two").with_step(scene))
-    visitor.do("resize")
+    visitor.press("add_step")
     assert listed(visitor) == [("First", "Lesson, 1 step"), ("Second", "Lesson, 2 steps")]
-
-
-def test_a_double_click_adds_or_removes_one_step_and_removing_can_be_undone():
-    moons, wave = generated("moons"), generated("wave")
-    draft = Draft().with_caption("One").with_step(moons).with_step(moons).with_step(wave).with_caption("Half a")
-    first, second = draft.lesson.steps
-    shorter = draft.without_step(first).without_step(first)
-    assert (shorter.lesson.steps, shorter.caption) == ((second,), "Half a")
-    assert shorter.with_step_put_back() == draft

@@ -1,84 +1,151 @@
 """The built-in lessons say only what the core bears out."""
 
 import re
-from itertools import pairwise
-from string import Formatter
 
 import numpy as np
 import pytest
 
 from knn_lab import KNNClassifier, KNNRegressor, leave_one_out, lessons
+from knn_lab.figures.rich_text import rich_text
 from knn_lab.figures.style import Screen
-from knn_lab.lessons.facts import KINDS, compute
+from knn_lab.lessons import answers
+from knn_lab.lessons.answers import UNKNOWN, Facts
+from knn_lab.lessons.facts import KINDS
+from knn_lab.scene.lesson import Page, Step
 from knn_lab.study import curves
+from knn_lab.study.memo import Memo
 from knn_lab.study.study import Study
 from knn_lab.views import picture, view_of
 from knn_lab.visitor.controls import GROUPS
-
-
-def pages_in(number):
-    return lessons.pages(lessons.name_of(str(number)))
-
+from tests.test_cross_product import DATA
 
 NUMBERS = range(1, len(lessons.titles()) + 1)
-PAGES = {f"{number}.{step}": page for number in NUMBERS for step, page in enumerate(pages_in(number), start=1)}
 BANNER_LENGTH = 260
+FORMULA = r"\$\$.*?\$\$|\$.*?\$"
 
 
-def each_page(where=lambda page: True):
-    return pytest.mark.parametrize("page", [pytest.param(page, id=at) for at, page in PAGES.items() if where(page)])
+def lesson(number):
+    return lessons.built_in(lessons.name_of(str(number)))
+
+
+PAGES = {f"{number}.{at}": page for number in NUMBERS for at, page in enumerate(lesson(number).pages, start=1)}
+
+
+def each_page(where=lambda at: True):
+    return pytest.mark.parametrize("at", [at for at in PAGES if where(at)])
+
+
+def finished(page, read):
+    memo = Memo()
+    return memo.finished(lambda: read(Facts(page, memo)))
+
+
+def fact(page, name):
+    return finished(page, lambda facts: facts[name])
 
 
 def value(at, name):
-    return PAGES[at].facts[name].value
+    return fact(PAGES[at], name).value
+
+
+def claims(at):
+    step = list(lessons.files().values())[int(at.split(".")[0]) - 1]["steps"][PAGES[at].place]
+    return (step["question"] if PAGES[at].is_answer else step).get("claims", [])
+
+
+def quoted(page):
+    choices = page.open_question.choices if page.open_question else ()
+    return re.findall(r"{(\w+)}", re.sub(FORMULA, "", " ".join([page.text, *choices])))
+
+
+def names_in(at):
+    page, question = PAGES[at], PAGES[at].step.question
+    asked = [question.answer, *question.highest, *question.lowest] if page.is_answer else []
+    known = {*KINDS, *(named.name for named in page.step.facts)}
+    return {*quoted(page), *known & {*asked, *re.findall(r"\w+", " ".join(claims(at)))}}
+
+
+def test_the_first_ten_keep_their_numbers():
+    assert list(lessons.titles())[:10] == [
+        *("one-vote", "one-to-n", "choosing-k", "distances", "weights-and-ties"),
+        *("scaling", "imbalance", "bias-and-variance", "dimensions", "regression"),
+    ]
 
 
 @pytest.mark.parametrize("number", NUMBERS)
-def test_a_lesson_is_short_and_answers_what_it_asks(number):
-    pages = pages_in(number)
-    assert 4 <= len(pages) <= 6
-    assert any(page.source.asks for page in pages)
-    assert not pages[-1].source.asks
-    for page, following in pairwise(pages):
-        assert not (page.source.asks and following.scene.conceal)
-    assert all(page.source.asks for page in pages if page.scene.conceal)
+def test_a_lesson_is_short_asks_something_and_ends_with_what_to_remember(number):
+    steps = lesson(number).steps
+    assert 4 <= len(steps) <= 7
+    assert any(step.question for step in steps)
+    assert steps[-1].text.startswith("**Remember**\n- ")
+    assert all(page.open_question for page in lesson(number).pages if page.scene.conceal)
 
 
-@each_page(lambda page: page.source.claims)
-def test_claims_hold(page):
-    values = {name: fact.value for name, fact in page.facts.items()}
-    assert [claim for claim in page.source.claims if not eval(claim, {}, values)] == [], values
+@pytest.mark.parametrize(
+    "term",
+    [
+        *("decision boundary", "overfitting", "underfitting", "hyperparameter", "cross-validation", "Bayes error"),
+        *("class imbalance", "recall", "leave-one-out", "variance", "bias", "precision", "k-d tree"),
+    ],
+)
+def test_an_exam_word_is_marked_where_it_is_explained(term):
+    texts = [re.sub(r"{\w+}", "", page.text.lower()) for page in PAGES.values()]
+    assert f"**{term.lower()}**" in next(text for text in texts if term.lower() in text)
 
 
-@each_page()
-def test_no_number_is_typed(page):
-    scene, text = page.scene, " ".join(page.source.text.split())
-    text = re.sub(rf"\bk = {scene.k}\b", "", text)
-    if scene.weights == "distance":
-        text = text.replace("1/distance", "")
-    assert not re.findall(r"\d+", text)
+@each_page(claims)
+def test_claims_hold(at):
+    values = {name: value(at, name) for name in names_in(at)}
+    assert [claim for claim in claims(at) if not eval(claim, {}, values)] == [], values
 
 
-@each_page()
-def test_text_fits_the_banner_and_controls_exist(page):
-    assert len(page.text) <= BANNER_LENGTH
-    assert set(page.source.controls) <= set(GROUPS)
-
-
-@each_page(lambda page: page.source.facts)
-def test_every_fact_is_quoted_or_checked(page):
-    quoted = {name for _, name, _, _ in Formatter().parse(page.source.text)}
-    checked = set(re.findall(r"\w+", " ".join(page.source.claims)))
-    assert set(page.source.facts) <= quoted | checked
-
-
-def test_every_kind_of_fact_is_used():
-    assert {spec["of"] for page in PAGES.values() for spec in page.source.facts.values()} == set(KINDS)
+@each_page(lambda at: PAGES[at].is_answer)
+def test_an_answer_is_computed_and_is_one_that_can_be_given(at):
+    page, question = PAGES[at], PAGES[at].step.question
+    answer = finished(page, lambda facts: facts.answer)
+    assert question.is_computed
+    assert answer.value is not None
+    assert question.kind == "number" or answer.value in answers.options(page)
+    assert answer.text.endswith("%") == (answers.unit(page) == "%")
 
 
 @each_page()
-def test_a_step_draws_what_it_asks_for(page):
-    scene = page.scene
+def test_no_number_is_typed(at):
+    text = re.sub(rf"{FORMULA}|\bk = {PAGES[at].scene.k}\b|\b1-NN|F1", "", PAGES[at].text)
+    assert not re.findall(r"[0-9]+", text)
+
+
+@each_page()
+def test_text_is_short_and_whole_and_controls_exist(at):
+    page = PAGES[at]
+    shown = finished(page, lambda facts: rich_text(page.text, facts.text_of))
+    assert len(re.sub("<[^>]*>", "", shown)) <= BANNER_LENGTH
+    assert not re.findall(r"[{}$\\]|\*\*|knn-unread|not known", shown)
+    assert set(page.controls) <= set(GROUPS)
+
+
+def test_every_fact_and_every_kind_is_quoted_or_checked():
+    used, kinds = {}, set()
+    for at, page in PAGES.items():
+        used.setdefault(page.step, set()).update(names_in(at))
+    for step, names in used.items():
+        assert {named.name for named in step.facts} <= names, step.text
+        kinds |= names | {named.of for named in step.facts}
+    assert set(KINDS) <= kinds
+
+
+@pytest.mark.parametrize("data", DATA)
+def test_any_fact_of_any_scene_is_worked_out_or_said_to_be_unknown(data):
+    page, memo = Page(0, Step("", DATA[data]())), Memo()
+    facts = memo.finished(lambda: {kind: Facts(page, memo)[kind] for kind in KINDS})
+    assert all(one is UNKNOWN or isinstance(one.value, int | float | str) for one in facts.values())
+    assert not [kind for kind, one in facts.items() if re.search("nan|inf|…", one.text)]
+    assert facts["k"].value == page.scene.k
+
+
+@each_page()
+def test_a_page_draws_what_it_asks_for(at):
+    scene = PAGES[at].scene
     study = Study(scene)
     parts = picture(study, Screen(width=300, height=200))
     assert scene.conceal or view_of(study).name == scene.lens
@@ -88,12 +155,13 @@ def test_a_step_draws_what_it_asks_for(page):
 
 
 def test_the_first_vote_by_hand():
-    scene = PAGES["1.5"].scene
-    distances = np.hypot(*(scene.data.X - scene.query).T)
-    votes = np.bincount(scene.data.y[np.argsort(distances)[: scene.k]])
-    assert value("1.5", "winner") == scene.data.classes[votes.argmax()]
-    assert value("1.5", "votes") == votes.max()
-    assert value("1.4", "radius") == pytest.approx(np.sort(distances)[scene.k - 1])
+    scene = PAGES["1.2"].scene
+    others, y = (np.delete(values, scene.hidden, axis=0) for values in (scene.data.X, scene.data.y))
+    distances = np.hypot(*(others - scene.query)[:, scene.used].T)
+    votes = np.bincount(y[np.argsort(distances)[: scene.k]])
+    assert finished(PAGES["1.2"], lambda facts: facts.answer).value == votes.argmax()
+    assert value("1.6", "winner_votes") == votes.max()
+    assert value("1.5", "radius") == pytest.approx(np.sort(distances)[scene.k - 1])
 
 
 @pytest.mark.parametrize(("name", "scale"), [("before", "none"), ("loo", "standard")])
@@ -124,7 +192,7 @@ def test_a_quoted_true_error_lies_on_the_drawn_curve(at):
     curves.series(study, "true")
     study.memo.finish()
     drawn = curves.series(study, "true").values[scene.k - 1]
-    assert compute("true", scene).value == pytest.approx(1 - drawn if scene.as_error else drawn)
+    assert value(at, "true") == pytest.approx(1 - drawn if scene.as_error else drawn)
 
 
 def test_only_a_tied_vote_sets_an_even_k_apart_from_the_odd_k_before():
@@ -140,4 +208,4 @@ def test_only_a_tied_vote_sets_an_even_k_apart_from_the_odd_k_before():
 @pytest.mark.parametrize("number", [0, len(NUMBERS) + 1])
 def test_a_missing_lesson_is_refused(number):
     with pytest.raises(ValueError, match=f"numbered 1 to {len(NUMBERS)}"):
-        pages_in(number)
+        lesson(number)

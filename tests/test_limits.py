@@ -11,7 +11,8 @@ from knn_lab import KNNClassifier
 from knn_lab.data.dataset import Own, labelled
 from knn_lab.data.generators import MAX_SIZE
 from knn_lab.data.tables import MAX_CLASSES, MAX_COLUMNS, MAX_ROWS
-from knn_lab.scene import edits, saved, sources, work
+from knn_lab.lessons import editing
+from knn_lab.scene import edits, lesson, saved, sources
 from knn_lab.scene.scene import change
 from knn_lab.views import condensing
 from tests.browser import ROOT
@@ -67,11 +68,12 @@ def test_condensing():
 
 def test_steps_of_a_lesson():
     lab = Visitor().lab
-    for number in range(work.MAX_STEPS + 1):
-        lab.edit(partial(change, k=number + 1))
-        lab.edit_draft(lambda draft: draft.with_caption("x" * work.MAX_CAPTION).with_step(lab.scene))
-    assert len(saved.read(saved.write(lab.work)).draft.steps) == work.MAX_STEPS
-    assert "100 steps" in lab.message
+    lab.add_step()
+    for number in range(lesson.MAX_STEPS):
+        lab.edit_draft(partial(editing.reword, text=str(number).ljust(lesson.MAX_TEXT, "x")))
+        lab.add_step()
+    assert len(saved.read(saved.write(lab.work)).draft.steps) == lesson.MAX_STEPS
+    assert "120 steps" in lab.message
 
 
 def test_generated_points_in_one_form():
@@ -87,7 +89,7 @@ def test_the_page_refuses_what_it_could_not_keep(monkeypatch):
     visitor.touch("add", 0, 0)
     assert "too large to keep" in visitor.parts["html:message"]
     assert len(visitor.lab.scene.data.y) == len(saved.read(visitor.stored).scene.data.y) == 200
-    visitor.lab.edit_draft(lambda draft: draft.with_step(table(2)))
+    visitor.lab.edit_draft(partial(editing.add_step, scene=table(2)))
     assert not visitor.lab.draft.lesson.steps
 
 

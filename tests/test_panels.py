@@ -9,7 +9,7 @@ from knn_lab.core import evaluation
 from knn_lab.scene import edits
 from knn_lab.scene.scene import change
 from tests.frames import as_written, few_cells, frame, numbers, places, table_rows, text, with_symbol  # noqa: F401
-from tests.scenes import drawn, generated
+from tests.scenes import drawn, generated, own
 
 UNEVEN = generated("blobs", {"k": 5, "ties": "lowest"}, size=60, balance=0.3)
 
@@ -25,7 +25,27 @@ def test_the_scores_and_the_confusion_matrix_are_scikit_learns():
     assert numbers(" ".join(scores)) == as_written([100 * share for share in shares])
     expected = metrics.confusion_matrix(y, said)
     assert (expected != expected.T).any()
-    assert [[int(cell) for cell in row[1:]] for row in matrix] == expected.tolist()
+    assert [[int(cell) for cell in row[1:4]] for row in matrix] == expected.tolist()
+
+
+@pytest.mark.parametrize(("classes", "k"), [(2, 5), (2, 150), (3, 5), (8, 40), (50, 3)])
+def test_precision_recall_and_f1_are_scikit_learns(classes, k):
+    dice = np.random.default_rng(1)
+    y = np.append(np.arange(classes), (classes * dice.random(150) ** 2).astype(int))
+    X = dice.normal(size=(len(y), 2)) + y[:, None]
+    said = KNeighborsClassifier(k).fit(X, y).predict(None)
+    expected = np.transpose(metrics.precision_recall_fscore_support(y, said, zero_division=np.nan)[:3])
+    assert np.isnan(expected).any() == (k != 5)
+    scene = drawn(np.column_stack([X, y]), k=k) if classes < 9 else own(X, y, k=k)
+    rows = table_rows(frame(change(scene, scores=True, ties="lowest"))["html:detail"])
+    assert len(rows) == 1 + classes * (1 if classes <= 3 else 2)
+    written = [["–" if np.isnan(share) else f"{share:.1%}" for share in row] for row in expected]
+    assert [row[-3:] for row in rows[-classes:]] == written
+
+
+def test_a_class_with_no_points_has_no_recall():
+    scores = evaluation.scores_by_class(np.array([[3, 1, 0], [0, 0, 0], [0, 0, 0]]))
+    np.testing.assert_allclose(list(scores.values()), [[1, 0, np.nan], [0.75, np.nan, np.nan], [6 / 7, 0, np.nan]])
 
 
 def test_the_star_is_at_the_best_k_and_the_dot_at_the_scenes():

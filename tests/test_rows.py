@@ -39,7 +39,7 @@ EDITS = {
     "erase": lambda scene, row: edits.erase(scene, np.array([row])),
     "relabel": lambda scene, row: edits.relabel(scene, np.array([row]), 2),
     "move": lambda scene, row: edits.move(scene, row, (1, 1)),
-    "starve": lambda scene, row: change(scene, starved=row % 3, starved_share=0.2),
+    "imbalance": lambda scene, row: change(scene, minority=row % 3, minority_share=0.2),
 }
 
 
@@ -49,7 +49,7 @@ def test_no_row_changes_sides(actions):
     first, test = set(scene.data.rows.tolist()), numbers(scene, "test")
     for name, row in actions:
         scene = EDITS[name](scene, row)
-    scene = change(scene, starved_share=1.0)
+    scene = change(scene, minority_share=1.0)
     assert numbers(scene, "test") & first == test & set(scene.data.rows.tolist())
 
 
@@ -66,8 +66,8 @@ def test_another_seed_or_other_data_is_split_anew():
     assert len(numbers(edits.load(scene, generated("moons", size=400).data), "test")) == 100
 
 
-def test_a_starved_class_shows_its_new_points_and_hides_the_rest_from_the_tools():
-    scene = drawn([(0, 0, 0), (1, 0, 0), (2, 0, 0), (3, 0, 0), (9, 9, 1)], starved_share=0.5)
+def test_a_rare_class_shows_its_new_points_and_hides_the_rest_from_the_tools():
+    scene = drawn([(0, 0, 0), (1, 0, 0), (2, 0, 0), (3, 0, 0), (9, 9, 1)], minority_share=0.5)
     assert edits.within(scene, (1.4, 0), (2, 2)).tolist() == [1, 0]
     scene = edits.add(edits.erase(scene, np.array([0])), np.array([[5.0, 5]]), 0)
     assert scene.data.X[Study(scene).sample.train].tolist() == [[1, 0], [9, 9], [5, 5]]

@@ -20,9 +20,12 @@ from knn_lab.scene.work import Work
 from knn_lab.study import takeaway
 from knn_lab.study.study import Study
 from knn_lab.views import picture
+from knn_lab.visitor.keeper import key_of
 from tests.scenes import bundled, drawn, generated, uploaded
 
-FORMAT_1, FROZEN = (Path(__file__).with_name(f"format-{n}.knn.json").read_text(encoding="utf-8") for n in (1, 2))
+FORMAT_1, FORMAT_2, FROZEN = (
+    Path(__file__).with_name(f"format-{n}.knn.json").read_text(encoding="utf-8") for n in (1, 2, 3)
+)
 # What every format means by a field that is left out.
 DEFAULTS = {
     "k": 7,
@@ -45,6 +48,9 @@ DEFAULTS = {
     "conceal": False,
     "lens": "none",
     "step": 0,
+    "search_step": 0,
+    "fold": 0,
+    "against": "points",
     "pinned": None,
     "test_share": 0.0,
     "split_seed": 1,
@@ -57,9 +63,9 @@ DEFAULTS = {
     "scores": False,
     "stretch": 1.0,
     "noise_features": 0,
-    "starved": 0,
-    "starved_share": 1.0,
-    "starved_rows": None,
+    "minority": 0,
+    "minority_share": 1.0,
+    "dropped_rows": None,
 }
 AWKWARD = "=1+1,$a$,class\n" + "".join(f"{i % 5}.5,{i * 7 % 11}.1,{['=A1', '![](x)'][i % 2]}\n" for i in range(12))
 SCENES = [
@@ -87,14 +93,15 @@ def test_links_and_files_bring_back_the_exact_scene(scene):
 def test_format_1_still_opens_whole():
     work, form = saved.read(FORMAT_1), json.loads(FORMAT_1)
     form["work"]["before"] = form["work"].pop("own")
-    assert json.loads(saved.write(work)) == form | {"knn_lab": 2}
-    assert (work.step, work.lesson.steps[1].text) == (1, "Now with Manhattan")
+    form["work"]["page"] = form["work"].pop("step")
+    assert json.loads(saved.write(work)) == form | {"knn_lab": 3}
+    assert (work.page, work.lesson.steps[1].text) == (1, "Now with Manhattan")
     assert work.before.data.X.tolist() == [[0.5, 2], [1.5, -1]]
     assert work.scene.data.X[[0, -1]].tolist() == [[-4.7104, -1.3421], [2.9475, -0.3174]]
     assert {name: getattr(work.before, name) for name in DEFAULTS} | {"data": None} == DEFAULTS
 
 
-# Links that format 1's release wrote, with the test rows that it showed. The second has a starved class.
+# Links that format 1's release wrote, with the test rows that it showed. The second has a rare class.
 @pytest.mark.parametrize(
     ("code", "test_rows"),
     [
@@ -111,11 +118,11 @@ def test_format_1_still_opens_whole():
             [4, 13, 16, 22],
         ),
     ],
-    ids=["split", "starved"],
+    ids=["split", "minority"],
 )
 def test_a_format_1_link_keeps_its_split_and_its_lesson(code, test_rows):
     for work in (saved.read_link(code), saved.read(saved.write(saved.read_link(code)))):
-        assert (Study(work.scene).sample.test.tolist(), work.lesson, work.step) == (test_rows, "choosing-k", 1)
+        assert (Study(work.scene).sample.test.tolist(), work.lesson, work.page) == (test_rows, "choosing-k", 1)
 
 
 def test_format_1_names_each_of_its_lessons():
@@ -126,11 +133,24 @@ def test_format_1_names_each_of_its_lessons():
 
 
 def test_format_2_still_opens_whole():
-    work = saved.read(FROZEN)
-    assert json.loads(saved.write(work)) == json.loads(FROZEN)
+    work, form = saved.read(FORMAT_2), json.loads(FORMAT_2)
+    assert json.loads(saved.write(work))["data"] == form["data"]
+    assert (work.lesson, work.page, work.before.data.origin.size) == ("scaling", 2, 60)
+    assert (work.scene.minority, work.scene.minority_share, work.scene.dropped_rows) == (1, 0.9, b"\0")
+    assert (work.draft.steps[1].text, work.draft.steps[1].scene) == ("Half a", work.scene)
     assert (work.scene.data.rows.tolist(), work.scene.data.names) == ([2, 5, 6], ("Ann", "Bo", ""))
     assert Study(work.scene).sample.test.tolist() == [1]
     assert work.draft.steps[0].question.choices == ("Rises", "Falls")
+
+
+def test_format_3_still_opens_whole():
+    work = saved.read(FROZEN)
+    assert json.loads(saved.write(work)) == json.loads(FROZEN)
+    assert (work.page, work.guess, work.draft.steps[0].question.scene.k) == (1, 0, 2)
+
+
+def test_a_piece_of_format_2_keeps_its_key_in_recent_work():
+    assert key_of(Work(drawn([(0, 0, 0)]))) == "605df2ae2bce912efb0b7a4427c80cf2"
 
 
 def test_packed_columns_still_open():
@@ -165,7 +185,7 @@ def packed(content):
         (packed(FROZEN.encode())[:-20], "cut short"),
         ("A" * (saved.MAX_LINK_LENGTH + 1), "limit"),
         (packed(b" " * 5_000_000), "limit"),
-        (packed(b'{"knn_lab": 3, "other": 1}'), "newer"),
+        (packed(b'{"knn_lab": 4, "other": 1}'), "newer"),
         (packed(b'{"a":' + b"[" * 100_000), "damaged"),
         (packed(FORMAT_1.replace('"size": 60', '"size": 100001').encode()), "entry “size”"),
     ],
@@ -186,7 +206,7 @@ JUNK = [None, True, -1, 0, 1, 3, 2**70, 0.5, 1e99, -1e300, "", "own", "hamming",
 
 @settings(max_examples=600)
 @given(
-    st.sampled_from([FORMAT_1, FROZEN]),
+    st.sampled_from([FORMAT_1, FORMAT_2, FROZEN]),
     st.lists(st.tuples(st.integers(0, 10_000), st.sampled_from(JUNK)), min_size=1, max_size=2),
 )
 def test_a_mangled_form_is_refused_or_draws(text, changes):

@@ -22,7 +22,7 @@ def keys(parts):
     return [trace["name"] for trace in parts["chart"]["data"] if "name" in trace]
 
 
-@pytest.mark.parametrize("fields", [{"starved_share": 0.5}, {"test_share": 0.3}, {"stretch": 5, "scale": "standard"}])
+@pytest.mark.parametrize("fields", [{"minority_share": 0.5}, {"test_share": 0.3}, {"stretch": 5, "scale": "standard"}])
 def test_the_dimension_chart_agrees_with_the_curve(fields):
     study = Study(generated("spirals", {"noise_features": 2, **fields}))
     dimensions.by_dimension(study)

@@ -48,7 +48,7 @@ CHOICES = {
     "test_share": [0, 0.3],
     "show_test": [False, True],
     "hidden": [None, 3, 38],
-    "starved_share": [1, 0.4, 0],
+    "minority_share": [1, 0.4, 0],
     "noise_features": [0, 2],
     "stretch": [1, 30],
     "lens": ["none", "condense"],

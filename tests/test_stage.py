@@ -108,7 +108,8 @@ def test_views_work_on_bits():
     assert f"accuracy is {curves.series(study, 'loo').values[0]:.1%}" in said["compare"]
     assert ("keeps" in said["condense"], "8 features" in said["dimensions"]) == (True, True)
     assert [title for title in CONTROLS["lens"].widget(BITS).options.values() if "(" in title] == [
-        "Voronoi cells (needs the map)"
+        "Voronoi cells (needs the map)",
+        "k-d tree search (needs the map)",
     ]
 
 
@@ -145,7 +146,7 @@ def test_other_data_keeps_the_settings_that_suit_it_and_not_the_zoom():
     assert (visitor.lab.scene.metric, visitor.lab.scene.truth) == ("hamming", False)
 
 
-def test_fit_brings_the_query_back_and_only_classes_with_points_can_starve():
+def test_fit_brings_the_query_back_and_only_classes_with_points_can_be_made_rare():
     left, right, bottom, top = edits.fit_view(bundled("iris", query=(5, 3, 40, -9))).view
     assert (left < 1 < 40 < right, bottom < -9 < 2.5 < top) == (True, True)
-    assert list(CONTROLS["starved"].widget(generated("moons", classes=2)).options.values()) == ["A", "B"]
+    assert list(CONTROLS["minority"].widget(generated("moons", classes=2)).options.values()) == ["A", "B"]

@@ -1,5 +1,8 @@
 """Each view, as it reaches the frame, against the plain definition, scikit-learn or SciPy."""
 
+from importlib import import_module
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -14,8 +17,10 @@ from knn_lab.scene.scene import change
 from knn_lab.study.study import Study
 from knn_lab.views import VIEWS, bias_variance
 from tests.frames import (
+    CHECKED,
     as_written,
     at_each_pixel,
+    checks,
     classes_in,
     definition_of,
     few_cells,  # noqa: F401
@@ -36,16 +41,11 @@ from tests.scenes import bundled, finished, generated
 SPIRALS = generated("spirals", {"k": 5, "ties": "lowest"}, size=40)
 WAVE = generated("wave", {"k": 5}, size=30)
 HILLS = generated("hills", {"k": 5}, size=30)
-CHECKED = set()
-
-
-def checks(view):
-    """Marks a test as the numeric check of a view."""
-    CHECKED.add(view)
-    return lambda test: test
 
 
 def test_every_view_has_a_check():
+    for path in Path(__file__).parent.glob("test_view_*.py"):
+        import_module(f"tests.{path.stem}")
     assert set(VIEWS) == CHECKED
 
 

@@ -78,12 +78,18 @@ def confusion(predicted: Array, truth: Array, classes: int) -> Array:
     return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
 
 
+def scores_by_class(matrix: Array) -> dict[str, Array]:
+    """NaN where undefined: precision for a class never predicted, recall for one with no points, F1 if both."""
+    right, said, sizes = matrix.diagonal(), matrix.sum(axis=0), matrix.sum(axis=1)
+    with np.errstate(invalid="ignore"):
+        return {"Precision": right / said, "Recall": right / sizes, "F1": 2 * right / (said + sizes)}
+
+
 def class_scores(matrix: Array) -> dict[str, float]:
-    sizes = matrix.sum(axis=1)
     return {
         "Accuracy": matrix.trace() / matrix.sum(),
-        "Balanced accuracy": np.mean(matrix.diagonal()[sizes > 0] / sizes[sizes > 0]),
-        "Majority baseline": sizes.max() / matrix.sum(),
+        "Balanced accuracy": np.nanmean(scores_by_class(matrix)["Recall"]),
+        "Majority baseline": matrix.sum(axis=1).max() / matrix.sum(),
     }
 
 

@@ -1,5 +1,6 @@
 """The chart under the vote: scores against k, and the parts from which a view can make another."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,14 +29,14 @@ class Chart(NamedTuple):
     figure: Figure | None = None
 
 
-def scores(study: Study, screen: Screen, scored_model: str = "") -> Chart:
+def scores(study: Study, screen: Screen, scored_model: str = "", behind: Sequence[Trace] = ()) -> Chart:
     if len(study.sample.train) < 2:
         return Chart(note("The curve needs at least 2 points: one to hide and one to ask."))
     scene, task, found = study.scene, study.task, curves.curves(study)
     if not found:
         return Chart(note("Working on the curve…" if scene.curves else "Choose a curve under Evaluate."))
     axis = KAxis(study, screen, curves.longest_k(study))
-    traces, notes = [], [words.scored_points(study)]
+    traces, notes = [*behind], [words.scored_points(study)]
     title: list[Html] = []
     for name, series in found.items():
         label, dash, number = SERIES[name]
@@ -115,11 +116,15 @@ class KAxis:
             "title": {"text": "k" if self.power > 0 else "1/k", "standoff": 0},
             "showgrid": False,
         }
-        y = y | {"range": _round_range(traces, from_zero=y.get("rangemode") == "tozero", is_share=y is SHARES)}
-        look = layout(self.screen, x, y, keys=sum("name" in trace for trace in traces))
+        look = layout(self.screen, x, ranged(traces, y), keys=sum("name" in trace for trace in traces))
         look["shapes"] = [upright(min(self.scene.k, self.last) ** self.power, self.screen)]
         look["meta"] = {"power": self.power, "last": self.last}
         return {"data": traces, "layout": look}
+
+
+def ranged(traces: list[Trace], y: Figure) -> Figure:
+    """The axis, with a range for these traces."""
+    return y | {"range": _round_range(traces, from_zero=y.get("rangemode") == "tozero", is_share=y is SHARES)}
 
 
 def _round_range(traces: list[Trace], from_zero: bool, is_share: bool) -> list[float]:

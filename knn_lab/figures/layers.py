@@ -16,7 +16,7 @@ SHADES = 20
 
 
 def classes(raster: Raster, count: int, mark_ties: bool, screen: Screen) -> Figure:
-    """Each class has a run of palette entries: its tints, palest first, and last its border."""
+    """Each class has a run of palette entries: its tints, palest first, and last its boundary."""
     winners, tied = raster.layers[0].astype(np.uint8), raster.layers[1] > 0
     if len(raster.layers) > 2:
         shades = min(SHADES, 255 // count - 1)
@@ -27,8 +27,8 @@ def classes(raster: Raster, count: int, mark_ties: bool, screen: Screen) -> Figu
     run = len(tints) + 1
     pixels = winners * np.uint8(run) + shade
     if raster.is_sharp:
-        on_border = edges(winners, both_sides=True)
-        pixels[on_border] = winners[on_border] * run + len(tints)
+        on_boundary = edges(winners, both_sides=True)
+        pixels[on_boundary] = winners[on_boundary] * run + len(tints)
     palette = [[*rgb(colour(label)), 255 * opacity] for label in range(count) for opacity in (*tints, 0.75)]
     if mark_ties:
         if len(pixels) == 1:

@@ -116,7 +116,7 @@ class Map:
     @cached_property
     def shown(self) -> Shown:
         sample = self.study.sample
-        is_many = len(sample.train) + len(sample.test) > MAX_MARKERS
+        is_many = sample.size > MAX_MARKERS
         return self.memo(thinned, sample, self.study.axes, self.box) if is_many else self.memo(all_rows, sample)
 
     @cached_property

@@ -16,6 +16,7 @@ MAX_MARKERS = 2_000
 RECENT = 100
 MAX_NAMED = 80
 MAX_PILES = 150
+BEHIND_A_FOLD = 0.55  # the training points' opacity, while a fold is held out
 
 
 class Shown(NamedTuple):
@@ -30,7 +31,7 @@ class Writing(NamedTuple):
 
 
 def all_rows(sample: Sample) -> Shown:
-    return Shown(np.concatenate([sample.train, sample.test]), is_thinned=False)
+    return Shown(np.concatenate([sample.train, sample.validation, sample.test]), is_thinned=False)
 
 
 def thinned(sample: Sample, axes: tuple[int, ...], box: Box) -> Shown:
@@ -54,10 +55,12 @@ class Pen(NamedTuple):
     size: float
     screen: Screen
 
-    def markers(self, rows: Array, is_hollow: bool = False, opacity: float = 1.0) -> list[Trace]:
+    def markers(self, rows: Array, is_hollow: bool = False, opacity: float = 1.0, has_rim: bool = False) -> list[Trace]:
         sample, screen = self.sample, self.screen
         places, targets, suffix = sample.places(rows, self.axes), sample.y[rows], "-open" if is_hollow else ""
         outline = {"width": 1.6} if is_hollow else {"width": 0.8, "color": screen.paper}
+        if has_rim:
+            outline = {"width": 2 * screen.zoom, "color": screen.ink}
         looks: list[tuple[Array | slice, Trace]] = []
         if sample.data.classes:
             looks = [(targets == label, look_of(label, suffix)) for label in np.unique(targets).tolist()]
@@ -76,11 +79,14 @@ class Pen(NamedTuple):
 
 def points(pen: Pen, rows: Array, voters: Array, hidden: int | None) -> list[Trace]:
     is_test, votes = np.isin(rows, pen.sample.test), np.isin(rows, voters)
-    dropped = ~is_test & ~votes & (rows != hidden)
+    is_validation = np.isin(rows, pen.sample.validation)
+    dropped = ~is_test & ~is_validation & ~votes & (rows != hidden)
+    opacity = BEHIND_A_FOLD if len(pen.sample.validation) else 1.0
     return [
         *pen.markers(rows[dropped], opacity=0.22),
         *pen.markers(rows[is_test], is_hollow=True),
-        *pen.markers(rows[votes]),
+        *pen.markers(rows[votes], opacity=opacity),
+        *pen._replace(size=1.15 * pen.size).markers(rows[is_validation & (rows != hidden)], has_rim=True),
     ]
 
 
@@ -91,7 +97,7 @@ def writing(pen: Pen, shown: Array, hidden: int | None, box: Box, has_names: boo
     is_in_view = ((places >= corners[:, 0]) & (places <= corners[:, 1])).all(axis=1)
     rows, spots = rows[is_in_view], places[is_in_view] @ [1, 1j]
     spots, first, pile_of, counts = np.unique(spots, return_index=True, return_inverse=True, return_counts=True)
-    if len(shown) < len(sample.train) + len(sample.test) and (counts > 1).any():  # Those without a marker count too.
+    if len(shown) < sample.size and (counts > 1).any():  # Those without a marker count too.
         rest = np.setdiff1d(all_rows(sample).rows, shown, assume_unique=True)
         others = sample.places(rest[rest != hidden], pen.axes) @ [1, 1j]
         nearest = np.searchsorted(spots, others).clip(max=len(spots) - 1)

@@ -1,8 +1,12 @@
 """The panels beside the map, as HTML: the vote, the neighbours, the scores and the notes."""
 
+from collections.abc import Sequence
+from itertools import chain
+
 import numpy as np
 
 from knn_lab.core import evaluation
+from knn_lab.core.arrays import Array
 from knn_lab.core.inputs import LARGEST
 from knn_lab.data.records import fields_of
 from knn_lab.figures import style, words
@@ -18,6 +22,7 @@ from knn_lab.study.study import Study
 from knn_lab.study.verdict import Verdict
 
 MAX_BARS = 8
+ROOM_BESIDE = 14  # characters across the confusion matrix, symbols included, that leave room for scores beside it
 FAR = 1e-8  # the data's width, as a share of the view's
 
 
@@ -95,23 +100,25 @@ def scores(study: Study, scored_model: str) -> Html:
         return join([*parts, table(values, [map(number, values.values())])])
     matrix = evaluation.confusion(found.predicted, truth, len(names))
     values = evaluation.class_scores(matrix)
+    return join([*parts, table(values, [map(percent, values.values())]), _by_class(matrix, names)])
+
+
+def _by_class(matrix: Array, names: tuple[str, ...]) -> Html:
+    """The confusion matrix, with each class's own scores beside it if there is room, and otherwise under it."""
     present = np.flatnonzero(matrix.any(axis=0) | matrix.any(axis=1)).tolist()
-    rows = [
-        [
-            class_name(true, names),
-            *(tag("b" if said == true else "span", f"{matrix[true, said]:,}") for said in present),
-        ]
-        for true in present
-    ]
-    is_wide = len(present) > 10  # Columns then go by their symbols.
-    head = ["True ↓  Said →", *(class_name(said, names) for said in present)]
-    return join(
-        [
-            *parts,
-            table(values, [map(percent, values.values())]),
-            table(head, rows, "knn-matrix knn-wide" if is_wide else "knn-matrix"),
-        ]
-    )
+    classes, scored = [class_name(label, names) for label in present], evaluation.scores_by_class(matrix)
+    counts = [[tag("b" if said == true else "span", f"{matrix[true, said]:,}") for said in present] for true in present]
+    shares = [["–" if np.isnan(one[label]) else percent(one[label]) for one in scored.values()] for label in present]
+    head = ["True ↓  Said →", *classes]
+
+    def rows(*blocks: Sequence[Sequence[str]]) -> list[list[str]]:
+        return [[name, *chain(*cells)] for name, *cells in zip(classes, *blocks, strict=True)]
+
+    if sum(len(names[label]) + 3 for label in present) <= ROOM_BESIDE:
+        # On the table itself, the class would make its columns equally wide.
+        return tag("div", table([*head, *scored], rows(counts, shares)), css="knn-matrix")
+    css = "knn-matrix knn-wide" if len(present) > 10 else "knn-matrix"  # Wide, its columns go by their symbols.
+    return join([table(head, rows(counts), css), table(["Class", *scored], rows(shares), "knn-matrix")])
 
 
 def hidden_note(study: Study, result: Verdict | None) -> Html:
@@ -140,7 +147,8 @@ def slice_note(study: Study) -> Html:
 
 
 def point_count(study: Study) -> str:
-    return words.counted(len(study.sample.train), "training point" if len(study.sample.test) else "point") + "."
+    sample = study.sample
+    return words.counted(len(sample.train), "training point" if sample.size > len(sample.train) else "point") + "."
 
 
 def map_note(drawn: Map, shows_regions: bool) -> str:

@@ -11,6 +11,7 @@ from knn_lab.core.arrays import Array
 from knn_lab.data.generators import Recipe
 from knn_lab.data.records import Field, fields_of, name_of
 from knn_lab.figures import words
+from knn_lab.figures.markers import all_rows
 from knn_lab.figures.markup import Html, class_name, join, note, table, tag
 from knn_lab.figures.sums import VALUE_DIGITS, Written, value_digits
 from knn_lab.study.digits import number
@@ -160,7 +161,7 @@ def _own_vote(study: Study, row: int) -> str:
 
 
 def _others(study: Study, row: int, place: Array) -> Html:
-    rows = np.concatenate([study.sample.train, study.sample.test])
+    rows = all_rows(study.sample).rows
     rows = np.sort(rows[(study.sample.places(rows, study.axes) == place).all(axis=1)])
     rows = rows[(rows != row) & (rows != study.scene.hidden)]
     if not len(rows):

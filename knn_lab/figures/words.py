@@ -63,7 +63,7 @@ def verdict(study: Study, result: Verdict | None) -> str:
     """Who won and why, then anything unusual about the vote."""
     if result is None:
         if len(study.data.X):
-            return "No point is left to vote: all are hidden, starved or held out for the test."
+            return "No point is left to vote: all are hidden, dropped or held out for the test."
         return "There are no points yet. " + ("Add some on the map." if study.scene.board == "map" else "")
     sentences = [_winner(study, result) if study.data.classes else _mean(study, result)]
     if study.scene.k > len(result.rows):

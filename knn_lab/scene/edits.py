@@ -147,7 +147,7 @@ def move(scene: Scene, row: int, place: Place) -> Scene:
 def within(scene: Scene, place: Place, reach: Place) -> Array:
     """The rows that can be seen inside the ellipse around a place, nearest first."""
     apart = np.hypot(*((plotted(scene.data, scene.axes) - place) / reach).T)
-    rows = np.flatnonzero((apart <= 1) & ~sides.is_starved(scene))
+    rows = np.flatnonzero((apart <= 1) & ~sides.is_dropped(scene))
     return rows[np.argsort(apart[rows], kind="stable")]
 
 

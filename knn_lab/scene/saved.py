@@ -12,11 +12,11 @@ from msgspec import Meta, Raw, Struct
 
 from knn_lab.data import room
 from knn_lab.data.dataset import Dataset
-from knn_lab.scene import sources
-from knn_lab.scene.migrations import Format1
-from knn_lab.scene.work import MAX_STEPS, Work
+from knn_lab.scene import migrations, sources
+from knn_lab.scene.lesson import MAX_STEPS
+from knn_lab.scene.work import Work
 
-VERSION = 2
+VERSION = 3
 MAX_FILE_BYTES = 320_000_000  # Room for the most that `check_size` allows, even if it does not compress.
 MAX_LINK_LENGTH = 8_000
 MAX_UNPACKED_LINK = 2_000_000
@@ -31,7 +31,7 @@ class _Version(Struct):
 
 class _Form(_Version, forbid_unknown_fields=True):
     work: Raw
-    data: Annotated[list[sources.Source], Meta(max_length=2 * MAX_STEPS + 2)]
+    data: Annotated[list[sources.Source], Meta(max_length=4 * MAX_STEPS + 2)]
 
 
 def datasets_in(work: Work) -> tuple[Dataset, ...]:
@@ -51,10 +51,10 @@ def write_file(work: Work) -> bytes:
     return write(work).encode()
 
 
-def write_head(work: Work) -> str:
+def write_head(work: Work, version: int = VERSION) -> str:
     """The form up to its data, which can be large and changes less often. Scenes name their data by number."""
     body = msgspec.json.encode(work, enc_hook=datasets_in(work).index)
-    return f'{{"knn_lab":{VERSION},"work":{body.decode()}{_DATA_OPENS}'
+    return f'{{"knn_lab":{version},"work":{body.decode()}{_DATA_OPENS}'
 
 
 def head_of(form: str) -> str:
@@ -104,9 +104,11 @@ def _work(form: _Form) -> Work:
             raise ValueError("A scene names data that is not there")
         return datasets[number]
 
-    if form.knn_lab == 1:
-        return msgspec.json.decode(form.work, type=Format1, dec_hook=by_number).upgraded()
-    return msgspec.json.decode(form.work, type=Work, dec_hook=by_number)
+    content: Raw | bytes = form.work
+    if form.knn_lab < VERSION:
+        content = msgspec.json.encode(migrations.upgraded_json(msgspec.json.decode(content), form.knn_lab))
+    work = msgspec.json.decode(content, type=Work, dec_hook=by_number)
+    return migrations.with_splits_of_format_1(work) if form.knn_lab == 1 else work
 
 
 def write_link(work: Work) -> str | None:

@@ -72,6 +72,9 @@ class Scene(Settings, frozen=True, kw_only=True):
     renamed: tuple[Annotated[str, Meta(max_length=MAX_NAME)], ...] = ()  # if given, a name or "" for each class
     lens: Annotated[str, Meta(max_length=40)] = "none"  # the name of a view
     step: Annotated[int, Meta(ge=0, le=3)] = 0
+    search_step: Index = 0  # of the k-d tree's search; past its end, the last
+    fold: Index = 0  # the one that is held out, from 0; past the last, their mean
+    against: Literal["points", "features"] = "points"  # what a chart of growth has along its horizontal axis
     pinned: Settings | None = None
     k_aside: Index = 0  # the k that a view has replaced with its own, if it has
 
@@ -87,9 +90,9 @@ class Scene(Settings, frozen=True, kw_only=True):
 
     stretch: Annotated[float, Meta(ge=0.001, le=1000)] = 1.0  # of the unit along the horizontal axis
     noise_features: Annotated[int, Meta(ge=0, le=MAX_NOISE_FEATURES)] = 0
-    starved: Index = 0
-    starved_share: Annotated[float, Meta(ge=0, le=1)] = 1.0
-    starved_rows: bytes | None = None
+    minority: Index = 0  # the class that is made rare, by keeping only this share of its points
+    minority_share: Annotated[float, Meta(ge=0, le=1)] = 1.0
+    dropped_rows: bytes | None = None
 
     def __post_init__(self) -> None:
         Settings.__post_init__(self)
@@ -104,8 +107,8 @@ class Scene(Settings, frozen=True, kw_only=True):
             raise ValueError("The axes must be different features that count")
         if self.hidden is not None and self.hidden >= len(data.X):
             raise ValueError(f"There is no row {self.hidden + 1}")
-        if self.starved >= max(len(data.classes), 1):
-            raise ValueError("The class to starve does not exist")
+        if self.minority >= max(len(data.classes), 1):
+            raise ValueError("The minority class does not exist")
         if self.renamed and len(self.renamed) != len(data.classes):
             raise ValueError("The new names do not match the classes")
         for low, high in (self.view[:2], self.view[2:]):
@@ -114,9 +117,9 @@ class Scene(Settings, frozen=True, kw_only=True):
         for metric in {self.metric, (self.pinned or self).metric} - set(metrics_for(data)):
             raise ValueError(f"The {metric} distance has no meaning for this data")
         if any(
-            bits is not None and len(bits) != (len(data.X) + 7) // 8 for bits in (self.test_rows, self.starved_rows)
+            bits is not None and len(bits) != (len(data.X) + 7) // 8 for bits in (self.test_rows, self.dropped_rows)
         ):
-            raise ValueError("The test rows or the starved rows do not match the points")
+            raise ValueError("The test rows or the dropped rows do not match the points")
         if self.noise_features * len(data.X) > MAX_NOISE_CELLS:
             raise ValueError(f"Noise features times points can be at most {MAX_NOISE_CELLS:,}")
         if self.distance.is_categorical and not data.categories:  # Halfway between two bits would differ from both.
@@ -150,7 +153,10 @@ def metrics_for(data: Dataset) -> tuple[str, ...]:
 
 
 _TYPES = get_type_hints(Scene, include_extras=True)
-_DECIDED_BY = {"test_rows": ("data", "test_share", "split_seed"), "starved_rows": ("data", "starved", "starved_share")}
+_DECIDED_BY = {
+    "test_rows": ("data", "test_share", "split_seed"),
+    "dropped_rows": ("data", "minority", "minority_share"),
+}
 
 
 def change(scene: Scene, **fields: Any) -> Scene:

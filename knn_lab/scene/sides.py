@@ -1,4 +1,4 @@
-"""Which rows are held out for the test, and which a starved class goes without.
+"""Which rows are held out for the test, and which are dropped to make a class rare.
 
 Both follow from the scene's settings until the points are edited. From then on the scene lists
 them, one bit for each row, so that no row changes sides because of what happens to another.
@@ -20,9 +20,9 @@ class Sides(NamedTuple):
     test_share: float
     split_seed: int
     test_rows: bytes | None
-    starved: int
-    starved_share: float
-    starved_rows: bytes | None
+    minority: int
+    minority_share: float
+    dropped_rows: bytes | None
 
     @classmethod
     def of(cls, scene: Scene) -> "Sides":
@@ -35,25 +35,25 @@ class Sides(NamedTuple):
             return np.zeros(len(data.y), dtype=bool)
         return evaluation.split(data.y, self.test_share, bool(data.classes), self.split_seed)
 
-    def is_starved(self, data: Dataset) -> Array:
-        if self.starved_rows is not None:
-            return _unpacked(self.starved_rows, len(data.y))
-        starved = np.zeros(len(data.y), dtype=bool)
-        if data.classes and self.starved_share < 1:
-            members = np.flatnonzero(data.y == self.starved)
-            starved[members[round(len(members) * self.starved_share) :]] = True
-        return starved
+    def is_dropped(self, data: Dataset) -> Array:
+        if self.dropped_rows is not None:
+            return _unpacked(self.dropped_rows, len(data.y))
+        dropped = np.zeros(len(data.y), dtype=bool)
+        if data.classes and self.minority_share < 1:
+            members = np.flatnonzero(data.y == self.minority)
+            dropped[members[round(len(members) * self.minority_share) :]] = True
+        return dropped
 
 
-def is_starved(scene: Scene) -> Array:
-    return Sides.of(scene).is_starved(scene.data)
+def is_dropped(scene: Scene) -> Array:
+    return Sides.of(scene).is_dropped(scene.data)
 
 
 def after_edit(scene: Scene, y: Array, sources: Array) -> dict[str, bytes | None]:
     """The scene's fields that keep each row on its side. `sources` are the rows' old places, or -1 if new."""
-    fields: dict[str, bytes | None] = {"test_rows": None, "starved_rows": None}
-    if scene.starved_share < 1:  # A new point is never starved: whoever draws it wants to see it.
-        fields["starved_rows"] = packed(np.append(is_starved(scene), False)[sources])
+    fields: dict[str, bytes | None] = {"test_rows": None, "dropped_rows": None}
+    if scene.minority_share < 1:  # A new point is never dropped: whoever draws it wants to see it.
+        fields["dropped_rows"] = packed(np.append(is_dropped(scene), False)[sources])
     if scene.test_share:
         tested, is_new = np.append(Sides.of(scene).is_test(scene.data), False)[sources], sources < 0
         groups = y if scene.data.classes else np.zeros(len(y))

@@ -26,6 +26,7 @@ class Series:
     covered: int  # how many of the `count` points have been scored
     count: int
     spread: Array | None = None
+    by_fold: Array | None = None  # (folds, k): what `values` is the mean of
 
     @property
     def is_estimate(self) -> bool:
@@ -142,8 +143,8 @@ def fold_count(study: Study) -> int:
 
 def fold_models(like: KNN, sample: Sample, count: int, seed: int) -> Iterator[tuple[Pausing[KNN], Array, Array]]:
     """For each fold: the model, scaling included, being learned from the other folds, and the fold's X and y."""
-    for is_held in evaluation.folds(sample.y[sample.train], count, bool(sample.data.classes), seed):
-        rest, held = sample.train[~is_held], sample.train[is_held]
+    for fold in sample.folds(count, seed):
+        rest, held = fold.train, fold.validation
         yield like.fitting_to(sample.X[rest], sample.y[rest]), sample.X[held], sample.y[held]
 
 
@@ -157,20 +158,24 @@ def _folds(like: KNN, sample: Sample, count: int, seed: int, max_k: int) -> Slic
     values = np.array([fold.values for fold in done])
     spread = np.hypot.reduce(values - values.mean(axis=0)) / np.sqrt(count)  # std would overflow on huge errors.
     covered = sum(fold.covered for fold in done)
-    yield 1.0, Series(values.mean(axis=0), covered, len(sample.train), spread)
+    yield 1.0, Series(values.mean(axis=0), covered, len(sample.train), spread, values)
 
 
 def answers(study: Study, on_test: bool) -> Answers:
     """For the test rows, or by leave-one-out for the training rows."""
-    return study.memo.job(_answers, study.trained, study.sample, on_test)
+    return study.memo.job(_answers, study.trained, study.sample, study.sample.test if on_test else None)
 
 
-def _answers(model: KNN, sample: Sample, on_test: bool) -> Slices[Answers]:
-    rows = sample.test if on_test else sample.train
+def validation_answers(study: Study) -> Answers:
+    return study.memo.job(_answers, study.trained, study.sample, study.sample.validation)
+
+
+def _answers(model: KNN, sample: Sample, unseen: Array | None) -> Slices[Answers]:
+    rows = sample.train if unseen is None else unseen
     order = _shuffled(len(rows))
 
     def predict(part: slice) -> Array:
-        if on_test:
+        if unseen is not None:
             return model.predict(sample.X[rows[order[part]]])
         return model.decode(evaluation.left_out_answers(model, order[part]))
 

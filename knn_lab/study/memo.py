@@ -106,6 +106,15 @@ class Memo:
         while self.progress < 1:
             self.work()
 
+    def if_finished(self, read: Callable[[], T]) -> T | None:
+        """What `read` returns if the jobs that it asks for are done. They are wanted from now on."""
+        with_others, self.wanted = self.wanted, set()
+        try:
+            value = read()
+            return value if self.progress == 1 else None
+        finally:
+            self.wanted |= with_others
+
     def finished(self, read: Callable[[], T]) -> T:
         """What `read` returns once the jobs that it asks for are done, however long they take."""
         with_others, self.wanted = self.wanted, set()

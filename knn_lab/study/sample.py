@@ -1,10 +1,12 @@
 """The data as the model gets it: the features that count, any stretch and noise, and the rows that train."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from knn_lab.core import evaluation
 from knn_lab.core.arrays import Array
 from knn_lab.core.clock import Pausing, time_left, to_the_end
 from knn_lab.core.inputs import LARGEST
@@ -33,6 +35,10 @@ class Columns(NamedTuple):
             return unstretched
         return unstretched._replace(stretch=scene.stretch, stretched=scene.used.index(feature))
 
+    def noise_size_for(self, X: Array) -> float:
+        """Noise features vary as much as a typical real one."""
+        return float(np.median(X[:2000, self.used].std(axis=0))) if len(X) > 1 else 1.0
+
     def applied_to(self, X: Array, noise_size: float, stream: int) -> Array:
         """Each stream has noise of its own."""
         return to_the_end(self.applying_to(X, noise_size, stream))
@@ -60,7 +66,17 @@ class Sample:
     X: Array
     y: Array
     train: Array  # rows
+    validation: Array  # none, unless a fold is held out
     test: Array
+
+    @property
+    def size(self) -> int:
+        return len(self.train) + len(self.validation) + len(self.test)
+
+    def folds(self, count: int, seed: int) -> Iterator["Sample"]:
+        """The sample with each fold of its training rows held out in turn."""
+        for is_held in evaluation.folds(self.y[self.train], count, bool(self.data.classes), seed):
+            yield replace(self, train=self.train[~is_held], validation=self.train[is_held])
 
     def prepared(self, X: Array, stream: int) -> Array:
         """Other rows of the data's kind, as the model gets them."""
@@ -73,8 +89,8 @@ class Sample:
 
 
 def sampling(data: Dataset, columns: Columns, sides: Sides) -> Pausing[Sample]:
-    rows = np.flatnonzero(~sides.is_starved(data))
+    rows = np.flatnonzero(~sides.is_dropped(data))
     is_test = sides.is_test(data)[rows]
-    noise_size = float(np.median(data.X[:2000, columns.used].std(axis=0))) if len(data.X) > 1 else 1.0
+    noise_size = columns.noise_size_for(data.X)
     X = yield from columns.applying_to(data.X, noise_size, stream=0)
-    return Sample(data, columns, noise_size, X, data.y, rows[~is_test], rows[is_test])
+    return Sample(data, columns, noise_size, X, data.y, train=rows[~is_test], validation=rows[:0], test=rows[is_test])

@@ -113,8 +113,8 @@ class Study:
             return "The truth is known only for generated data."
         if self.data.edited:
             return "No truth to show: edited points no longer follow the generator. Undo, or take a new sample."
-        if self.data.classes and self.scene.starved_share < 1:
-            return "No truth to show: with a class starved, the points no longer follow the generator."
+        if self.data.classes and self.scene.minority_share < 1:
+            return "No truth to show: with a class made rare, the points no longer follow the generator."
         return ""
 
 

@@ -5,6 +5,7 @@ import streamlit as st
 from knn_lab.data import pace, room
 from knn_lab.data.room import NoRoom
 from knn_lab.scene import saved, sources
+from knn_lab.scene.lesson import Lesson
 from knn_lab.scene.scene import Scene
 from knn_lab.scene.work import Work
 from knn_lab.study import takeaway
@@ -15,7 +16,7 @@ from knn_lab.ui.invitation import public_address
 from knn_lab.ui.tasks import Export
 from knn_lab.ui.widgets import problem
 from knn_lab.views import finished_study, view_of
-from knn_lab.visitor import weight
+from knn_lab.visitor import files, weight
 from knn_lab.visitor.lab import Lab
 
 
@@ -26,14 +27,15 @@ def saved_file(label: str, name: str, work: Work) -> Export:
 
 @st.dialog("Share", width="medium")
 def share(lab: Lab) -> None:
-    scene, work = lab.scene, Work(lab.scene, lab.lesson, lab.step)
-    _link(work)
+    scene, work = lab.scene, Work(lab.scene, lab.lesson, lab.stage.page)
+    kind = "lesson" if isinstance(lab.lesson, Lesson) else "scene"
+    _link(work, kind)
     with lab.lock:
         shown = view_of(lab.study).study
         is_empty, is_condensed = not len(shown.voters), shown.condensed is not None
     is_large = weight.is_large(scene)
     exports = [
-        saved_file("Scene file", "scene.knn.json", work),
+        saved_file(f"{kind.capitalize()} file", f"{kind}.knn.json", work),
         Export("Points as CSV", "points.csv", lambda: takeaway.csv_file(scene.data), is_large, not len(scene.data.X)),
         Export("Python script", "knn_scene.py", lambda: _script(scene), is_large or is_condensed, is_empty),
     ]
@@ -45,16 +47,16 @@ def share(lab: Lab) -> None:
     open_file(lab)
 
 
-def _link(work: Work) -> None:
+def _link(work: Work, kind: str) -> None:
     has_upload = any(data.is_private for data in saved.datasets_in(work))
     if not has_upload or st.toggle("Put my uploaded data in a link", help="Anyone with the link can read the data."):
         with tasks.working(is_heavy=sources.numbers_in(saved.datasets_in(work)) > weight.MANY_POINTS):
             code = saved.write_link(work)
         if code:
-            st.caption("This link brings back exactly this scene, for anyone who can reach this address.")
+            st.caption(f"This link brings back exactly this {kind}, for anyone who can reach this address.")
             copy_box(f"{public_address()}/?scene={code}", "The link")
         else:
-            st.info("This scene is too large for a link. Save it as a scene file instead.")
+            st.info(f"This {kind} is too large for a link. Save it as a {kind} file instead.")
 
 
 def _finished(scene: Scene) -> Study:
@@ -87,10 +89,10 @@ def check(scene: Scene) -> None:
 
 
 def open_file(lab: Lab) -> None:
-    if file := tasks.uploader("Open a scene or lesson file", saved.MAX_FILE_BYTES, type="json"):
+    if file := tasks.uploader("Open a scene or lesson file", saved.MAX_FILE_BYTES, type=files.ENDINGS):
         try:
             with tasks.working():  # Even a small file can name large samples.
-                work = saved.read(file.getvalue())
+                work = files.read(file.name, file.getvalue())
             lab.open(work)
         except ValueError as error:
             problem(error)

@@ -18,7 +18,14 @@ _DIALOGS = {"table": data_dialogs.own_table, "bits": data_dialogs.bit_strings}
 
 def outline(lab: Lab) -> object:
     """All that the sidebar shows. A gesture that leaves this as it was need not redraw the sidebar."""
-    return controls.widgets(lab.scene, controls.GROUPS), _about(lab), lab.lesson, lab.step, lab.draft
+    return (
+        controls.widgets(lab.scene, controls.GROUPS),
+        _about(lab),
+        lab.lesson,
+        lab.stage.page,
+        lab.draft.lesson,
+        lab.is_editing,
+    )
 
 
 def show(lab: Lab) -> None:

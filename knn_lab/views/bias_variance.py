@@ -39,7 +39,7 @@ class BiasVariance(View):
         if self.map.is_graph or not (maps := self.refits()):
             return []
         if self.study.data.classes:
-            return [self.memo(_borders, maps, self.screen)]
+            return [self.memo(_boundaries, maps, self.screen)]
         return [self.memo(_scatter, maps, float(self.study.data.y.std()), self.screen)]
 
     def under_points(self) -> list[Trace]:
@@ -179,7 +179,7 @@ def _refitted_answers(like: KNN, sample: Sample, voters: Array, query: tuple[flo
     yield 1.0, answers
 
 
-def _borders(maps: tuple[Raster, ...], screen: Screen) -> Figure:
+def _boundaries(maps: tuple[Raster, ...], screen: Screen) -> Figure:
     grid = min((one.grid for one in maps), key=lambda grid: grid.cells)
     crossings = sum(layers.edges(one.at(grid)).astype(np.uint8) for one in maps)
     return layers.inked((0.55 - 0.55 * 0.5 ** np.arange(len(maps) + 1))[crossings], grid.box, screen)

@@ -30,10 +30,11 @@ class View:
     own_k = 0  # the k that it opens with, if it has one
     needs_classes = False
     lists_neighbours = True
+    shows_vote = True
     scored_model = ""  # what to call the model behind the scores, where the view shows another
 
     def __init__(self, study: Study, screen: Screen, excuse: str = "") -> None:
-        self.study = self.narrowed(study)
+        self.whole, self.study = study, self.narrowed(study)
         self.scene, self.screen, self.memo, self._excuse = study.scene, screen, study.memo, excuse
         self.map, self.focus = Map(self.study, screen), Focus()
 
@@ -108,13 +109,14 @@ class View:
         study, result, said = self.study, self.verdict, self.screen.worded(self.note())
         detail = [tag("p", said, css="knn-lens") if said else "", *self.details(), panels.hidden_note(study, result)]
         if self.scene.scores:
-            detail.append(panels.scores(study, self.scored_model))
+            detail.append(panels.scores(self.whole, self.scored_model))
         elif result and self.lists_neighbours:
             detail.append(records.neighbours(study, result, self.focus))
         verdict = join([words.verdict(study, result)])
         if self.scene.hide_query:
             verdict = join(["The query is hidden.", button("Show it", {"type": "press", "button": "hide_query"})])
-        return {"html:verdict": verdict, "html:vote": panels.vote(study, result), "html:detail": join(detail)}
+        vote = panels.vote(study, result if self.shows_vote else None)
+        return {"html:verdict": verdict, "html:vote": vote, "html:detail": join(detail)}
 
     def more_parts(self) -> dict[str, Any]:
         return {}
@@ -197,6 +199,10 @@ class View:
             found.append(keys.line(f"Reach of k = {len(result.rows):,}", width=1))
         return found
 
+    def point_keys(self) -> list[Html]:
+        count = len(self.study.sample.test)
+        return [keys.dot(words.counted(count, "test point"), 1, is_hollow=True)] if count else []
+
     def all_keys(self) -> list[Html]:
         study, scene, drawn = self.study, self.scene, self.map
         found = [] if scene.hide_query else self.query_keys()
@@ -214,8 +220,7 @@ class View:
             found += [keys.line("Straight-line fit", style.colour(4), "dotted")] if scene.line else []
         if drawn.bayes_boundary:
             found.append(keys.line("Bayes boundary", width=3))
-        if len(study.sample.test):
-            found.append(keys.dot(words.counted(len(study.sample.test), "test point"), 1, is_hollow=True))
+        found += self.point_keys()
         if drawn.writing.has_piles:
             found.append(keys.text("Points in one place", "×2"))
         return found + self.keys()

@@ -22,7 +22,7 @@ from knn_lab.scene import saved
 from knn_lab.study.jobs import seconds_for
 from knn_lab.study.memo import Memo, Unready
 from knn_lab.views import picture
-from knn_lab.visitor import controls, weight
+from knn_lab.visitor import controls, editor, weight
 from knn_lab.visitor.banner import banner
 from knn_lab.visitor.forms import form
 from knn_lab.visitor.gestures import AnyGesture, Rest
@@ -151,9 +151,10 @@ class Channel:
         may_show = bool(self._deferred) or storage.write_ahead()
         parts = (self._picture(is_resting and may_work) if may_show else self._last_picture) | {
             "html:message": join([tag("span", lab.message), dismiss]) if lab.message else "",
-            "history": {"undo": bool(lab.history.past), "redo": bool(lab.history.future)},
+            "history": {"undo": bool(lab.undoable.past), "redo": bool(lab.undoable.future)},
             "recent_work_requests": lab.recent_work_requests,
         }
+        parts |= editor.parts(lab.in_editor) if lab.is_editing else {"editor": None}
         for name in parts.keys() | self._parts.keys():
             if name not in self._parts or self._parts[name][1] != parts.get(name):
                 self._parts[name] = self._serial, parts.get(name)
@@ -199,8 +200,8 @@ class Channel:
                     if is_resting:
                         lab.memo.work()
                     parts = picture(lab.study, self.screen, self._focus)
-                parts["html:lesson"] = banner(lab, self.screen)
-                parts["html:controls"] = form(controls.widgets(lab.scene, lab.step_controls))
+                    parts |= banner(lab, self.screen)
+                parts["html:controls"] = form(controls.widgets(lab.scene, lab.page.controls if lab.page else ()))
                 break
             except Unready:
                 return self._last_picture

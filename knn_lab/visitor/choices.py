@@ -106,4 +106,4 @@ def look_inside(scene: Scene, name: str) -> Scene:
 
 def classes_with_points(scene: Scene) -> dict[int, str]:
     counts = np.bincount(scene.data.y, minlength=len(scene.classes))
-    return {label: name for label, name in enumerate(scene.classes) if counts[label] or label == scene.starved}
+    return {label: name for label, name in enumerate(scene.classes) if counts[label] or label == scene.minority}

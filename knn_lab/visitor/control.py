@@ -56,11 +56,11 @@ class Control:
     def apply(self, scene: Scene, value: Any) -> Scene:
         if not self.when(scene):  # The scene changed while the value was on its way.
             return scene
-        value = _checked(self.widget(scene), value)
+        value = checked(self.widget(scene), value)
         return self.edit(scene, value) if self.edit else change(scene, **{self.name: value})
 
 
-def _checked(widget: Widget, value: Any) -> Any:
+def checked(widget: Widget, value: Any) -> Any:
     """The value as the widget's own options or bounds have it: JSON does not tell 1 from 1.0."""
     if widget.bounds:
         low, high, _ = widget.bounds

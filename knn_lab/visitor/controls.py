@@ -39,6 +39,10 @@ def _axis(side: int, label: str) -> Control:
     )
 
 
+def _has_folds(scene: Scene) -> bool:
+    return "folds" in scene.curves or scene.lens == "folds"
+
+
 def _stops(values: list[Any], written: Callable[[Any], str]) -> dict[str, Any]:
     return {"options": {value: written(value) for value in values}, "written": written}
 
@@ -163,13 +167,13 @@ GROUPS: dict[str, list[Control]] = {
     ],
     "curves": [
         Control("curves", "pills", "Curves", {"loo": "Leave-one-out", "training": "Training", "folds": "k-fold"}),
-        Control("folds", "number", "Folds", bounds=(2, 20, 1), when=lambda scene: "folds" in scene.curves),
+        Control("folds", "number", "Folds", bounds=(2, 20, 1), when=_has_folds),
         Control(
             "split_seed",
             "number",
             "Seed of the split",
             bounds=(0, 2**31, 1),
-            when=lambda scene: "folds" in scene.curves or scene.test_share,
+            when=lambda scene: _has_folds(scene) or scene.test_share,
         ),
     ],
     "axes": [
@@ -198,27 +202,39 @@ GROUPS: dict[str, list[Control]] = {
             **_stops([0, 1, 2, 5, 10, 20, 50, 100, 200], str),
         )
     ],
-    "starve": [
-        Control("starved", "list", "Starve a class", choices.classes_with_points, has_classes),
+    "imbalance": [
+        Control("minority", "list", "Class imbalance: the rare class", choices.classes_with_points, has_classes),
         Control(
-            "starved_share",
+            "minority_share",
             "slider",
-            "Its points that are kept",
+            "Its share that is kept",
             **_stops([0.02, 0.05, 0.1, 0.2, 0.5, 1.0], "{:.0%}".format),
             when=has_classes,
         ),
     ],
-    "mend": [
+    "reset": [
         Control(
-            "mend",
+            "reset",
             "button",
-            "Mend it all",
-            edit=lambda scene, _: change(scene, stretch=1, noise_features=0, starved_share=1),
+            "Reset all three",
+            edit=lambda scene, _: change(scene, stretch=1, noise_features=0, minority_share=1),
         )
     ],
 }
 GROUPS["distance"] = GROUPS["metric"] + GROUPS["power"]
 GROUPS["used"] = [control for control in GROUPS["features"] if control.name == "used"]
+# For groups that their first control's label would not describe.
+_TITLES = {
+    "new_sample": "New sample or row",
+    "recipe": "Points, noise and classes",
+    "features": "Features and axes",
+    "hiding": "Hide the answer or query",
+    "by_hand": "Grid and labels",
+    "split": "Test split",
+    "axes": "The curve's axes",
+    "imbalance": "Class imbalance",
+    "reset": "Reset",
+}
 CONTROLS = {control.name: control for group in GROUPS.values() for control in group}
 
 
@@ -226,6 +242,17 @@ def widgets(scene: Scene, groups: Iterable[str]) -> list[Widget]:
     """The controls of these groups that apply to the scene, each once. A name that is no group is passed over."""
     named = {control.name: control for group in groups for control in GROUPS.get(group, [])}
     return [control.widget(scene) for control in named.values() if control.when(scene)]
+
+
+def titles_of_groups(scene: Scene, chosen: Iterable[str]) -> dict[str, str]:
+    """Those that a lesson's step could offer for this scene, and those that it does."""
+    titles = {}
+    for name, group in GROUPS.items():
+        applies = any(control.when(scene) for control in group) and name not in ("metric", "power")
+        if applies or name in chosen:
+            label = group[0].label
+            titles[name] = _TITLES.get(name) or (label(scene) if callable(label) else label)
+    return titles
 
 
 def of_view(scene: Scene) -> tuple[str, ...]:
@@ -238,6 +265,6 @@ def sections(scene: Scene) -> dict[str, list[str]]:
         "Map": ["regions", "truth", "line", "by_hand"] if is_on_map(scene) else [],
         "Vote": ["hiding", "ties", *(["mark_ties"] if is_on_map(scene) else []), "names"],
         "Evaluate": ["split", "curves", "axes", "scores"],
-        "Break it": ["stretch", "noise_features", "starve", "mend"] if is_on_map(scene) else [],
+        "Break it": ["stretch", "noise_features", "imbalance", "reset"] if is_on_map(scene) else [],
     }
     return {title: [name for name in names if name not in of_view(scene)] for title, names in listed.items() if names}

@@ -1,45 +1,42 @@
-"""The lesson being written, and its pure edits."""
+"""The lesson being written, with its earlier versions for Undo."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import dataclass
 
-from knn_lab.scene.scene import Scene
-from knn_lab.scene.work import BLANK_LESSON, MAX_STEPS, Lesson, Step
+from knn_lab.lessons.editing import OpenLesson
+from knn_lab.scene.history import MAX_BYTES, MAX_STEPS
+from knn_lab.scene.lesson import BLANK_LESSON, Lesson
 
 
 @dataclass(frozen=True)
 class Draft:
     lesson: Lesson = BLANK_LESSON
-    caption: str = ""  # for the next step
-    removed: tuple[tuple[int, Step], ...] = ()  # each with the place that it had, the latest last
+    past: tuple[tuple[OpenLesson, OpenLesson], ...] = ()  # each edit's before and after, the latest last
+    future: tuple[tuple[OpenLesson, OpenLesson], ...] = ()
+    stroke: Hashable = None  # Edits from one stroke of the hand, or one visit to a field, make one step.
 
-    def with_title(self, title: str) -> "Draft":
-        return replace(self, lesson=Lesson(title, self.lesson.steps))
-
-    def with_caption(self, caption: str) -> "Draft":
-        return replace(self, caption=caption)
-
-    def with_step(self, scene: Scene) -> "Draft":
-        steps = self.lesson.steps
-        if steps and steps[-1].scene == scene and self.caption in ("", steps[-1].text):  # A double click.
-            return self.with_caption("")
-        return self._with_steps((*steps, Step(self.caption, scene))).with_caption("")
-
-    def without_step(self, step: Step) -> "Draft":
-        """By the step and not its place, so that a double click cannot remove the next one too."""
-        steps = self.lesson.steps
-        for place in range(len(steps)):
-            if steps[place] is step:
-                shorter = self._with_steps(steps[:place] + steps[place + 1 :])
-                return replace(shorter, removed=(*self.removed, (place, step))[-MAX_STEPS:])
-        return self
-
-    def with_step_put_back(self) -> "Draft":
-        if not self.removed:
+    def after(self, old: OpenLesson, new: OpenLesson, stroke: Hashable = None) -> "Draft":
+        if new.lesson == self.lesson:
             return self
-        (place, step), steps = self.removed[-1], self.lesson.steps
-        return replace(self._with_steps((*steps[:place], step, *steps[place:])), removed=self.removed[:-1])
+        past = self.past
+        if stroke is not None and stroke == self.stroke and past:
+            past, old = past[:-1], past[-1][0]
+        if old.lesson.steps:  # The first step is what there is to edit, and so cannot be undone.
+            past = (*past, (old, new))[-MAX_STEPS:]
+        while len(past) > 1 and _bytes_in(past, beside=new.lesson) > MAX_BYTES:
+            past = past[1:]
+        return Draft(new.lesson, past, (), stroke)
 
-    def _with_steps(self, steps: tuple[Step, ...]) -> "Draft":
-        if len(steps) > MAX_STEPS:
-            raise ValueError(f"A lesson can have up to {MAX_STEPS} steps.")
-        return replace(self, lesson=Lesson(self.lesson.title, steps))
+    def undone(self) -> tuple["Draft", int]:
+        """With the page at which the edit was made."""
+        before, _ = self.past[-1]
+        return Draft(before.lesson, self.past[:-1], (*self.future, self.past[-1])), before.number
+
+    def redone(self) -> tuple["Draft", int]:
+        _, after = self.future[-1]
+        return Draft(after.lesson, (*self.past, self.future[-1]), self.future[:-1]), after.number
+
+
+def _bytes_in(edits: tuple[tuple[OpenLesson, OpenLesson], ...], beside: Lesson) -> int:
+    held = {scene.data for before, _ in edits for scene in before.lesson.scenes}
+    return sum(data.nbytes for data in held - {scene.data for scene in beside.scenes})

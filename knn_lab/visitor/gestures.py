@@ -1,6 +1,5 @@
 """What the browser can report, and the edit that each report stands for. Places are in the map's units."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -12,10 +11,13 @@ from knn_lab import lessons
 from knn_lab.core.arrays import Array
 from knn_lab.core.inputs import LARGEST
 from knn_lab.data.records import fields_of
+from knn_lab.lessons.editing import OpenLesson
 from knn_lab.scene import edits, saved
 from knn_lab.scene.edits import Place
 from knn_lab.scene.scene import Box, Index, Number, Scene, change
 from knn_lab.views import VIEWS, view_of
+from knn_lab.visitor import editor
+from knn_lab.visitor.buttons import BUTTONS
 from knn_lab.visitor.controls import CONTROLS
 from knn_lab.visitor.keeper import all_pieces_of
 from knn_lab.visitor.lab import Lab
@@ -176,7 +178,7 @@ class View(Gesture):
 
 
 class Set(Gesture):
-    name: Literal["k", "step", "pinned"]
+    name: Literal["k", "step", "search_step", "fold", "against", "pinned"]
     value: Any
 
     def edit(self, scene: Scene, lab: Lab) -> Scene:
@@ -194,26 +196,40 @@ class Control(Gesture):
 
 
 class Press(Gesture):
-    button: Literal[
-        "undo", "redo", "clear", "fit", "flatten", "conceal", "hide_query", "next", "back", "leave", "dismiss"
-    ]
+    button: str
 
     def apply(self, lab: Lab) -> None:
+        if self.button not in BUTTONS:
+            raise ValueError("There is no such button.")
         lab.message = ""
-        actions: dict[str, Callable[[], None]] = {
-            "undo": lab.undo,
-            "redo": lab.redo,
-            "clear": lambda: lab.edit(edits.clear),
-            "fit": lambda: lab.edit(edits.fit_view),
-            "flatten": lambda: lab.edit(lambda scene: change(scene, used=sorted(scene.axes), noise_features=0)),
-            "conceal": lambda: lab.edit(lambda scene: change(scene, conceal=not scene.conceal)),
-            "hide_query": lambda: lab.edit(lambda scene: change(scene, hide_query=not scene.hide_query)),
-            "next": lambda: lab.turn_page(1),
-            "back": lambda: lab.turn_page(-1),
-            "leave": lab.leave_lesson,
-            "dismiss": lambda: None,
-        }
-        actions[self.button]()
+        BUTTONS[self.button](lab)
+
+
+class Guess(Gesture):
+    """An answer to the question on a lesson's page."""
+
+    page: Index
+    value: Number
+
+    def apply(self, lab: Lab) -> None:
+        if lab.page and lab.page.open_question and lab.stage.page == self.page:
+            lab.turn_page(1, self.value)
+
+
+class Write(Gesture):
+    """A field of the lesson editor. The page may have been turned since it was typed in."""
+
+    page: Index
+    name: str
+    value: Any
+
+    def apply(self, lab: Lab) -> None:
+        def edit(at: OpenLesson) -> OpenLesson:
+            new = editor.edited(at._replace(number=self.page), self.name, self.value)
+            return new if self.page == at.number else new._replace(number=min(at.number, len(new.lesson.pages) - 1))
+
+        if lab.is_editing and self.page < len(lab.draft.lesson.pages):
+            lab.edit_draft(edit, self.stroke and (self.stroke, self.page))
 
 
 class Visit(Gesture):
@@ -269,4 +285,7 @@ class Resize(Rest):
 
 
 _OnTheMap = Add | Tap | Spray | Erase | Relabel | Query | Move | TakeBack | View
-AnyGesture = _OnTheMap | Type | Choose | Paint | Set | Control | Press | Visit | Open | Keep | Forget | Rest | Resize
+_OnTheCard = Press | Guess | Write
+AnyGesture = (
+    _OnTheMap | _OnTheCard | Type | Choose | Paint | Set | Control | Visit | Open | Keep | Forget | Rest | Resize
+)

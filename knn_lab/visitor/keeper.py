@@ -9,9 +9,10 @@ import hashlib
 from typing import Literal, NamedTuple
 
 from knn_lab import lessons
-from knn_lab.scene import edits, saved, sources
+from knn_lab.scene import saved, sources
+from knn_lab.scene.lesson import BLANK_LESSON, Lesson
 from knn_lab.scene.scene import Scene
-from knn_lab.scene.work import BLANK_LESSON, Lesson, Work
+from knn_lab.scene.work import Work
 
 Cause = Literal["edit", "undo", "replacement"]  # of a change. Redo counts as "undo".
 
@@ -32,7 +33,9 @@ class Keeper:
     def follow(self, work: Work, cause: Cause) -> None:
         before, self._work = self._work, work
         old, new = scene_piece(before), scene_piece(work)
-        is_same_place = (before.lesson, before.step) == (work.lesson, work.step)
+        is_same_place = before.page == work.page and (
+            before.lesson == work.lesson or (before.is_editing and work.is_editing)
+        )
         is_same_data = before.scene.data.origin is work.scene.data.origin  # Only edits hand an origin on.
         if old and new and cause != "replacement" and is_same_place and is_same_data:
             self._edit_scene(old, new)
@@ -87,7 +90,7 @@ def _size(piece: Work) -> int:
 def all_pieces_of(work: Work) -> list[Work]:
     """With the lesson being given, if that is not the one being written."""
     if isinstance(work.lesson, Lesson) and work.draft not in (work.lesson, BLANK_LESSON):
-        return [*pieces_of(work), Work(work.lesson.steps[0].scene, work.lesson)]
+        return [*pieces_of(work), Work(work.lesson.pages[0].scene, work.lesson)]
     return pieces_of(work)
 
 
@@ -97,9 +100,9 @@ def pieces_of(work: Work) -> list[Work]:
 
 
 def scene_piece(work: Work) -> Work | None:
-    """The scene, if the visitor had a hand in its points. A lesson's own points belong to the lesson."""
+    """The scene, if the visitor had a hand in its points. A lesson's own points belong to it, until it is edited."""
     scene = work.scene
-    given = None if work.lesson is None else lessons.step_of(work.lesson, work.step).scene
+    given = None if work.lesson is None or work.is_editing else lessons.page_of(work.lesson, work.page).scene
     has_points = sources.is_listed(scene.data) and len(scene.data.y) > 0
     if has_points and not (given and _is_same_data(given, scene)):
         return Work(scene)
@@ -117,13 +120,10 @@ def has_drawn_digit(scene: Scene) -> bool:
 
 
 def draft_piece(work: Work) -> Work | None:
-    if work.draft.steps:
-        return Work(work.draft.steps[0].scene, lesson=work.draft, caption=work.caption)
-    if work.caption:
-        return Work(edits.opening_scene(), draft=work.draft, caption=work.caption)
-    return None
+    return Work(work.draft.pages[0].scene, lesson=work.draft) if work.draft.steps else None
 
 
 def key_of(piece: Work) -> str:
-    form = saved.join(saved.write_head(piece), map(sources.fingerprint, saved.datasets_in(piece)))
+    """It does not change with the format's version, or an upgrade would list a piece twice."""
+    form = saved.join(saved.write_head(piece, version=2), map(sources.fingerprint, saved.datasets_in(piece)))
     return hashlib.sha256(form.encode()).hexdigest()[:32]

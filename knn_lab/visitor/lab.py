@@ -1,7 +1,7 @@
 """One visitor's state: the scene with its history, the lesson being given, and the lesson being written."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,10 +11,13 @@ from msgspec import structs
 from knn_lab import lessons
 from knn_lab.data import room
 from knn_lab.data.room import NoRoom
+from knn_lab.lessons import editing
+from knn_lab.lessons.editing import OpenLesson
 from knn_lab.scene import edits, saved
 from knn_lab.scene.history import History
-from knn_lab.scene.scene import Scene
-from knn_lab.scene.work import BLANK_LESSON, Lesson, Work
+from knn_lab.scene.lesson import BLANK_LESSON, Lesson, Page, Step
+from knn_lab.scene.scene import Scene, change
+from knn_lab.scene.work import Work
 from knn_lab.study.memo import Memo
 from knn_lab.study.study import Study
 from knn_lab.visitor import weight
@@ -29,8 +32,10 @@ class Stage:
 
     history: History = field(default_factory=lambda: History(edits.opening_scene()))
     lesson: str | Lesson | None = None
-    step: int = 0
+    page: int = 0
     before: History | None = None  # what leaving the lesson brings back
+    guess: float | None = None
+    is_editing: bool = False  # Then the lesson is the draft, and the scene is its page's.
 
     def copy(self) -> "Stage":
         return replace(self, history=self.history.copy())
@@ -59,13 +64,21 @@ class Lab:
         return self.stage.lesson
 
     @property
-    def step(self) -> int:
-        return self.stage.step
+    def page(self) -> Page | None:
+        return None if self.lesson is None else lessons.page_of(self.lesson, self.stage.page)
 
     @property
-    def step_controls(self) -> tuple[str, ...]:
-        """The groups of controls that stand under the lesson step's text."""
-        return () if self.lesson is None else lessons.step_of(self.lesson, self.step).controls or ()
+    def is_editing(self) -> bool:
+        return self.stage.is_editing
+
+    @property
+    def in_editor(self) -> OpenLesson:
+        """The draft at its open page, or else at its last."""
+        return OpenLesson(self.draft.lesson, self.stage.page if self.is_editing else len(self.draft.lesson.pages) - 1)
+
+    @property
+    def undoable(self) -> History | Draft:
+        return self.draft if self.is_editing else self.history
 
     @property
     def study(self) -> Study:
@@ -73,8 +86,9 @@ class Lab:
 
     @property
     def work(self) -> Work:
-        before = self.stage.before.scene if self.stage.before else None
-        return Work(self.scene, self.lesson, self.step, before, self.draft.lesson, self.draft.caption)
+        stage = self.stage
+        before = stage.before.scene if stage.before else None
+        return Work(self.scene, stage.lesson, stage.page, before, self.draft.lesson, stage.guess, stage.is_editing)
 
     @contextmanager
     def changing(self, cause: Cause = "edit", needs_room: bool = True) -> Iterator[None]:
@@ -83,6 +97,8 @@ class Lab:
             stage, draft, held = self.stage.copy(), self.draft, weight.to_hold(self.work)
             try:
                 yield
+                if self.is_editing:
+                    self._put_scene_in_draft()
                 saved.check_size(self.work)
                 if needs_room:  # Most of it is taken by the next picture.
                     room.promise(self, weight.to_hold(self.work) - held)
@@ -114,25 +130,55 @@ class Lab:
 
     def undo(self) -> None:
         with self.changing("undo"):
-            self.history.undo()
+            if not self.is_editing:
+                self.history.undo()
+            elif self.draft.past:
+                self._show_draft(*self.draft.undone())
 
     def redo(self) -> None:
         with self.changing("undo"):
-            self.history.redo()
+            if not self.is_editing:
+                self.history.redo()
+            elif self.draft.future:
+                self._show_draft(*self.draft.redone())
 
-    def edit_draft(self, edit: Callable[[Draft], Draft]) -> None:
+    def edit_draft(self, edit: Callable[[OpenLesson], OpenLesson], stroke: Hashable = None) -> None:
         with self.attempt(), self.changing():
-            self.draft = edit(self.draft)
+            new = edit(self.in_editor)
+            self._show_draft(self.draft.after(self.in_editor, new, stroke), new.number)
+
+    def add_step(self) -> None:
+        self.edit_draft(lambda at: editing.add_step(at, self.scene))
+
+    def start_editing(self, lesson: str | Lesson, page: int = 0) -> None:
+        """Any lesson but the draft itself is copied, and the copy becomes the draft."""
+        with self.attempt(), self.changing("replacement"):
+            whole = lessons.whole(lesson)
+            self._show_draft(self.draft if whole == self.draft.lesson else Draft(whole), page)
 
     def start_draft(self) -> None:
-        with self.changing("replacement"):
-            self.draft = Draft()
+        """A new lesson, whose first step is the scene in view."""
+        self.start_editing(Lesson(BLANK_LESSON.title, (Step("", self.scene),)))
+
+    def _show_draft(self, draft: Draft, page: int) -> None:
+        scene = draft.lesson.pages[page].scene
+        history = self.history if self.is_editing and scene == self.scene else History(scene)
+        self.stage = Stage(history, draft.lesson, page, self.stage.before or self.history, is_editing=True)
+        self.draft, self.message = draft, ""
+
+    def _put_scene_in_draft(self) -> None:
+        old = self.in_editor
+        if self.scene != old.page.scene:
+            is_only_zoomed = change(self.scene, view=old.page.scene.view) == old.page.scene
+            stroke = ("zoom", old.number) if is_only_zoomed else self.history.stroke
+            self._show_draft(self.draft.after(old, editing.show(old, self.scene), stroke), old.number)
 
     def restore(self, work: Work) -> None:
         """Take up where the browser's stored copy left off."""
         with self.changing("replacement"):
-            self.stage, self.draft = Stage(History(work.before or work.scene)), Draft(work.draft, work.caption)
+            self.stage, self.draft = Stage(History(work.before or work.scene)), Draft(work.draft)
             self._show(work)
+            self.stage.is_editing = work.is_editing and work.lesson == work.draft
             self.keeper.keep(pieces_of(work))
 
     def open(self, work: Work) -> None:
@@ -141,7 +187,7 @@ class Lab:
             if isinstance(work.lesson, Lesson) and work.draft == BLANK_LESSON:
                 work = structs.replace(work, draft=work.lesson)
             if draft_piece(work):
-                self.draft = Draft(work.draft, work.caption)
+                self.draft = Draft(work.draft)
             self._show(work)
             self.keeper.keep(all_pieces_of(work))
 
@@ -151,23 +197,27 @@ class Lab:
             self.stage = Stage(before.copy())
             self.history.do(work.scene)
         else:
-            lessons.step_of(work.lesson, work.step)
-            self.stage = Stage(History(work.scene), work.lesson, work.step, before)
+            lessons.page_of(work.lesson, work.page)
+            self.stage = Stage(History(work.scene), work.lesson, work.page, before, work.guess)
         self.message = ""
 
-    def start_lesson(self, lesson: str | Lesson, step: int = 0) -> None:
+    def start_lesson(self, lesson: str | Lesson, page: int = 0, guess: float | None = None) -> None:
         with self.attempt(), self.changing("replacement"):
-            scene = lessons.step_of(lesson, step).scene
-            self.stage, self.message = Stage(History(scene), lesson, step, self.stage.before or self.history), ""
+            history = History(lessons.page_of(lesson, page).scene)
+            self.stage, self.message = Stage(history, lesson, page, self.stage.before or self.history, guess), ""
 
-    def turn_page(self, by: int) -> None:
+    def turn_page(self, by: int, guess: float | None = None) -> None:
         """Move through the lesson, and past its ends into the built-in lessons on either side."""
         if self.lesson is None:
             return
-        if 0 <= self.step + by < len(lessons.steps_of(self.lesson)):
-            self.start_lesson(self.lesson, self.step + by)
-        elif name := lessons.neighbour_of(self.lesson, by):
-            self.start_lesson(name, 0 if by > 0 else len(lessons.steps_of(name)) - 1)
+        page = self.stage.page + by
+        if not 0 <= page < len(lessons.whole(self.lesson).pages):
+            if name := lessons.neighbour_of(self.lesson, by):
+                self.start_lesson(name, 0 if by > 0 else len(lessons.built_in(name).pages) - 1)
+        elif self.is_editing:
+            self.start_editing(self.lesson, page)
+        else:
+            self.start_lesson(self.lesson, page, guess)
 
     def leave_lesson(self) -> None:
         self.go_to(Stage(self.stage.before or self.history))
@@ -175,7 +225,7 @@ class Lab:
     def go_to(self, stage: Stage) -> None:
         """A way back, which is never refused for lack of memory."""
         with self.changing("replacement", needs_room=False):
-            self.stage = stage.copy()
+            self.stage = replace(stage.copy(), is_editing=False)
 
     def show_recent_work(self) -> None:
         self.recent_work_requests += 1

@@ -13,8 +13,9 @@ from knn_lab.data.dataset import Bundled, Dataset, Own
 from knn_lab.figures.thumbnail import thumbnail
 from knn_lab.figures.words import counted
 from knn_lab.scene import saved, sources
+from knn_lab.scene.lesson import Lesson
 from knn_lab.scene.scene import Scene
-from knn_lab.scene.work import Lesson, Work
+from knn_lab.scene.work import Work
 from knn_lab.study.jobs import Job, as_job
 from knn_lab.visitor.keeper import Version, has_drawn_digit, key_of, pieces_of
 from knn_lab.visitor.lab import Lab
@@ -139,8 +140,6 @@ def _record(version: Version) -> dict[str, Any]:
 def _described(piece: Work) -> tuple[str, str]:
     if isinstance(piece.lesson, Lesson):
         return piece.lesson.title or "Lesson", f"Lesson, {counted(len(piece.lesson.steps), 'step')}"
-    if piece.caption:
-        return piece.draft.title or "Lesson", "Lesson, with a caption begun"
     data = piece.scene.data
     if has_drawn_digit(piece.scene):
         return "Drawn digit", "8 × 8 pixels"

@@ -9,9 +9,22 @@ function chosenIn(field) {
   return values[field.type === "range" ? field.valueAsNumber : field.selectedIndex];
 }
 
+// In the lesson editor, the same fields change the lesson and not the scene.
+export function meant(element, gesture) {
+  const editor = element.closest(".knn-editor");
+  return editor && gesture.type === "control" ? { ...gesture, type: "write", page: Number(editor.dataset.page) } : gesture;
+}
+
+export function watchGuess(lab, element) {
+  element.addEventListener("submit", (event) => {
+    event.preventDefault();
+    lab.link.report({ type: "guess", page: Number(event.target.dataset.page), value: event.target.elements[0].valueAsNumber });
+  });
+}
+
 export function watchForm(lab, form) {
   form.addEventListener("change", ({ target }) => {
-    lab.link.report({ type: "control", name: target.dataset.control, value: chosenIn(target) });
+    lab.link.report(meant(form, { type: "control", name: target.dataset.control, value: chosenIn(target) }));
     // If the value is refused, the same form comes back, and must replace what the hand has changed.
     form.shownHtml = null;
   });

@@ -1,5 +1,6 @@
 // The canvas's buttons, fields and keys.
 
+import { meant } from "./controls.js";
 import { touch, zoomAt } from "./pointer.js";
 import { TOOLS } from "./shell.js";
 
@@ -7,12 +8,16 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 export function watchControls(lab) {
   const { root, link } = lab;
+  let isOnce = false;
   root.addEventListener("click", (event) => {
     const [button, dialog] = [event.target.closest("button"), event.target.closest("dialog")];
     if (event.target === dialog || button?.matches(".knn-close")) return dialog.close();
     if (lab.isClosing && event.detail > 0 && !dialog) return;
     const { gesture, tool, label, save, format, opens } = button?.dataset ?? {};
-    if (gesture) link.report(JSON.parse(gesture));
+    // The second half of a double click would act on whatever the first has brought.
+    if (event.detail > 1 && isOnce) return;
+    isOnce = Boolean(button?.closest("[data-once], .knn-guess"));
+    if (gesture) link.report(meant(button, JSON.parse(gesture)));
     else if (tool) lab.choose({ tool });
     else if (label) lab.choose({ label: Number(label) });
     else if (save) lab.save(save, format);
@@ -108,7 +113,7 @@ export function watchKeys(lab) {
     const isIdleList = !cameByTab && event.target.matches?.("[role=combobox][aria-expanded=false]");
     const isTyping = !isIdleList && event.target.closest?.("textarea, input:not([type=range], [type=checkbox])");
     const isLabsUndo = (event.ctrlKey || event.metaKey) && lab.root.contains(event.target);
-    if (isTyping && !isLabsUndo && !event.key.startsWith("Page")) return;
+    if (isTyping && !isLabsUndo && (!event.key.startsWith("Page") || event.target.matches("textarea"))) return;
     if (event.target === lab.plane.element && onMap(lab, event)) return event.preventDefault();
     const act = anywhere(lab, event);
     if (!act) return;

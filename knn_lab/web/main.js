@@ -2,7 +2,8 @@
 // There is no k-NN in any of these files.
 
 import { Chart } from "./chart.js";
-import { watchForm } from "./controls.js";
+import { watchForm, watchGuess } from "./controls.js";
+import { drawEditor, watchEditor } from "./editor.js";
 import { drawFields, showNumber } from "./fields.js";
 import { watchControls, watchKeys } from "./inputs.js";
 import { Link } from "./link.js";
@@ -48,7 +49,9 @@ export class Canvas {
     watchChart(this, this.find(".knn-chart"));
     watchPad(this, this.find(".knn-board"));
     watchControls(this);
-    watchForm(this, this.find(".knn-form"));
+    for (const form of this.root.querySelectorAll(".knn-form")) watchForm(this, form);
+    watchGuess(this, this.find(".knn-guess"));
+    watchEditor(this);
     watchKeys(this);
     const resizes = new ResizeObserver(() => this.drawSoon());
     for (const selector of [".knn-map", ".knn-chart"]) resizes.observe(this.find(selector));
@@ -194,7 +197,8 @@ export class Canvas {
     Object.assign(root.dataset, { board, layout });
     if (this.source && this.source !== parts.state.source) this.stage.welcome.hidden = true;
     this.source = parts.state.source;
-    this.stage.draw(root.classList.toggle("knn-in-lesson", Boolean(parts["html:lesson"])));
+    this.stage.draw(root.classList.toggle("knn-in-lesson", Boolean(parts["html:lesson"])), Boolean(parts.editor));
+    drawEditor(this, this.awaits(({ type }) => type === "write"));
     this.drawText();
     this.drawChoices();
     this.drawK();
@@ -232,7 +236,7 @@ export class Canvas {
     const focused = document.activeElement?.id;
     for (const element of this.root.querySelectorAll("[data-part]")) {
       const html = this.parts[`html:${element.dataset.part}`] ?? "";
-      if (element.matches(".knn-form") && this.awaits(({ type }) => type === "control")) continue;
+      if (element.matches(".knn-form") && this.awaits(({ type }) => type === "control" || type === "write")) continue;
       if (html !== element.shownHtml) element.innerHTML = element.shownHtml = html;
     }
     if (focused && document.activeElement === document.body) document.getElementById(focused)?.focus();

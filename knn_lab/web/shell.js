@@ -59,10 +59,24 @@ const dialog = (name, title, content) => `
 </div></dialog>`;
 const shortcut = ([keys, what]) => `<tr><th scope="row">${keys}</th><td>${what}</td></tr>`;
 
+const EDITOR = `
+<div class="knn-editor" hidden>
+  <textarea data-text="text" rows="4" dir="auto"></textarea>
+  <p class="knn-note">**bold**, *italic*, - list, $x^2$. The lab fills in {k}, {winner} and {loo}. The step keeps the scene as you leave it.</p>
+  <div class="knn-steps" data-part="steps" role="group" aria-label="This step"></div>
+  <div class="knn-form" data-part="kind"></div>
+  <textarea data-text="choices" rows="3" aria-label="The choices, one on each line" placeholder="The choices, one on each line" dir="auto"></textarea>
+  <div class="knn-form" data-part="question"></div>
+  <details><summary>Controls under the text</summary><div class="knn-form" data-part="offered"></div></details>
+</div>`;
+
 const LESSON = `
 <section class="knn-lesson" aria-label="Lesson">
+  <input type="text" data-text="title" aria-label="The lesson's title" placeholder="Title" dir="auto">
   <div data-part="lesson" aria-live="polite"></div>
+  <div class="knn-guess" data-part="guess" role="group" aria-label="Your answer"></div>
   <div class="knn-form" data-part="controls" role="group" aria-label="For this step"></div>
+  ${EDITOR}
   <div class="knn-welcome">
     <p>k-NN labels the query (?) by a vote of its k nearest points. Try dragging it.</p>
     <button type="button" class="knn-primary" data-gesture='{"type":"visit","lesson":"1"}'>Start lesson 1</button>
@@ -128,7 +142,7 @@ const SIDE = `
   <div class="knn-detail" data-part="detail" tabindex="0" role="group" aria-label="Details of the vote"></div>
   <div class="knn-histogram" role="img" aria-label="Histogram of distances from the query"></div>
   <div data-part="chart"></div>
-  <div class="knn-chart" role="img" aria-label="Chart of the score. Click it to set k."></div>
+  <div class="knn-chart" role="img" aria-label="Chart. Where it runs along k, a click sets k."></div>
 </div>`;
 
 export const SHELL = `

@@ -44,8 +44,10 @@ export class Stage {
     this.lab.root.dispatchEvent(new CustomEvent(`knn-${name}`, { detail }));
   }
 
-  draw(hasLesson) {
-    const isStaged = hasLesson || this.isPresenting;
+  // Editing a lesson needs the settings and the tools.
+  draw(hasLesson, isEditing) {
+    const isStaged = (hasLesson && !isEditing) || this.isPresenting;
+    if (hasLesson) this.welcome.hidden = true;
     if (isStaged === this.isStaged) return;
     this.isStaged = this.lab.root.classList.toggle("knn-staged", isStaged);
     this.welcome.hidden = true;
