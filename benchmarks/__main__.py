@@ -3,7 +3,7 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import arithmetic, crowd, frames, maps, page, real_data
+from benchmarks import arithmetic, crowd, frames, maps, page, real_data, site
 
 SECTIONS = {
     "map": arithmetic.maps,
@@ -13,6 +13,7 @@ SECTIONS = {
     "size": arithmetic.sizes,
     "data": real_data.through_the_api,
     "page": page.opening_page,
+    "site": site.static_site,
     "actions": real_data.through_the_page,
     "large": real_data.large_pages,
     "frames": frames.slowest_frames,

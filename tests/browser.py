@@ -1,6 +1,7 @@
 """A real server on loopback and a real Chromium, for the tests, the benchmarks and the README's pictures."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -12,6 +13,15 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 HOW_TO_GET = "Install Chromium or Chrome, and put it on PATH or name it in KNN_LAB_BROWSER."
 PATIENCE = int(os.environ.get("KNN_LAB_PATIENCE", 90)) * 1000
+FROM_THE_CHECKOUT = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from knn_lab.ui.command import main; main()"
+# KNN_LAB_COMMAND names an installed command to try in place of this checkout's.
+COMMAND = (
+    [os.environ["KNN_LAB_COMMAND"]] if "KNN_LAB_COMMAND" in os.environ else [sys.executable, "-c", FROM_THE_CHECKOUT]
+)
+
+
+def example(page, language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
 
 
 def chromium_path():

@@ -1,12 +1,18 @@
 import os
+import shutil
 from time import perf_counter
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
 from knn_lab.core import clock
-from tests.browser import HOW_TO_GET, Lab, Server, chromium_path, launch
+from knn_lab.scene import saved
+from knn_lab.scene.work import Work
+from tests.browser import HOW_TO_GET, Lab, Server, chromium_path, example, launch
+from tests.scenes import generated
+from tests.site import FileServer, knn_lab_site
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -33,6 +39,21 @@ def server(browser):
     with Server() as running:
         yield running
     assert "Traceback" not in running.output
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A built site under a sub-path, with a lesson and an opening scene of 120 points."""
+    if not shutil.which("npm"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Building a site needs npm.")
+    root = tmp_path_factory.mktemp("host")
+    folder, lesson, scene = root / "course" / "k nn", root / "Week 3.toml", root / "opening.knn.json"
+    lesson.write_text(example("lessons.md", "toml"), encoding="utf-8")
+    scene.write_bytes(saved.write_file(Work(generated("moons", size=120))))
+    built = knn_lab_site(folder, "--lesson", lesson, "--scene", scene)
+    assert built.returncode == 0, built.stderr
+    with FileServer(root) as server:
+        yield SimpleNamespace(folder=folder, server=server, url=server.url + "course/k%20nn/")
 
 
 @pytest.fixture

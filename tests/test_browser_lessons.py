@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
+from tests.browser import example
 from tests.test_browser_lecture import downloaded, upload
 from tests.test_browser_storage import reloaded
-from tests.test_docs import example
 
 
 def test_a_student_answers_by_click_and_by_typing(visit):

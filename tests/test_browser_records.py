@@ -64,7 +64,7 @@ def test_on_a_phone_a_lesson_comes_out_from_behind_the_drawer(visit):
     expect(lab.page.get_by_role("combobox", name="Data")).to_be_hidden()
     lab.page.wait_for_timeout(700)  # Sooner, the tap would count as the one that closed the menu.
     lab.button("Reveal").tap()
-    expect(lab.page.locator(".knn-lesson")).to_contain_text("2 of")
+    expect(lab.page.locator(".knn-lesson")).to_contain_text("Answer:")
 
 
 def test_keys_hide_things_and_a_reload_keeps_presenting(visit):

@@ -1,6 +1,5 @@
 """The `knn-lab` command, and the address that it gives a class."""
 
-import os
 import re
 import socket
 import sys
@@ -13,13 +12,7 @@ import segno
 from playwright.sync_api import expect
 
 from knn_lab.ui import command, invitation, network, terminal
-from tests.browser import ROOT, Server
-
-FROM_THE_CHECKOUT = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from knn_lab.ui.command import main; main()"
-# KNN_LAB_COMMAND names an installed command to try in place of this checkout's.
-COMMAND = (
-    [os.environ["KNN_LAB_COMMAND"]] if "KNN_LAB_COMMAND" in os.environ else [sys.executable, "-c", FROM_THE_CHECKOUT]
-)
+from tests.browser import COMMAND, Server
 
 # Adapters, each as its name, address and hardware address.
 LOOPBACK = "lo", "127.0.0.1", "00:00:00:00:00:00"

@@ -10,17 +10,17 @@ from importlib.metadata import distribution
 
 import pytest
 
+from knn_lab.data.bundled import BUNDLED
+from knn_lab.data.generators import SHAPES
 from knn_lab.lessons.facts import KINDS
 from knn_lab.scene import saved
+from knn_lab.views import VIEWS
 from knn_lab.visitor import files
-from tests.browser import ROOT
+from knn_lab.visitor.controls import GROUPS
+from tests.browser import ROOT, example
 from tests.test_lessons import finished
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def example(page, language):
-    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
 
 
 def test_the_api_examples():
@@ -55,6 +55,11 @@ def test_the_view_example_is_a_whole_view(tmp_path):
 def test_the_lesson_example():
     page = files.read("example.toml", example("lessons.md", "toml").encode()).lesson.pages[1]
     assert finished(page, lambda facts: facts.answer).value == 0
+
+
+def test_the_names_for_toml_are_all_listed():
+    listed = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8").split("### Names")[1]
+    assert {*BUNDLED, *SHAPES, *VIEWS, *GROUPS} <= set(re.findall(r"`(\w+)`", listed))
 
 
 def test_the_facts_are_all_listed():

@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from knn_lab import lessons
 from knn_lab.scene import saved
 from knn_lab.scene.work import Work
+from knn_lab.visitor import sharing
 from tests.frames import text
 from tests.scenes import Visitor
+from tests.test_questions import rested
 
 
 def editing(number="6"):
@@ -86,6 +88,37 @@ def test_the_answer_shares_the_questions_scene_unless_it_has_its_own(is_apart):
     visitor.do("set", name="k", value=2)
     visitor.press("back")
     assert (visitor.lab.scene.k, visitor.lab.scene.conceal) == (7 if is_apart else 2, True)
+
+
+@pytest.mark.parametrize("is_computed", [False, True])
+@pytest.mark.parametrize(
+    ("versions", "right"),
+    [
+        (["It falls\nIt rises"], "It rises"),
+        (["It falls", "It falls\n", "It falls\nIt rises"], "It rises"),
+        (["\nIt falls", "Sube\nIt falls", "Sube\n", "Sube\nBaja"], "Sube"),
+        (["Neither\nIt rises\nIt falls"], "It rises"),
+        (["Neither\nBoth\nAll"], "not"),
+    ],
+)
+def test_being_right_goes_with_a_choice(versions, right, is_computed):
+    visitor = editing("7")
+    if not is_computed:
+        write(visitor, "lesson_answer", 0)
+    for lines in versions:
+        write(visitor, "choices", lines, stroke=1)
+    assert " ".join(text(rested(visitor).parts["html:checks"]).split()).startswith(f"Answer: {right}")
+
+
+def test_an_answers_scene_follows_its_questions_but_for_what_it_changed():
+    visitor = editing("5")
+    visitor.touch("query", -3, 0)
+    write(visitor, "text", "{lo}")
+    assert "No fact is called “lo”" in visitor.parts["html:checks"]
+    visitor.press("next")
+    assert (visitor.lab.scene.query, visitor.lab.scene.weights) == ((-3, 0), "distance")
+    assert "Answer: A" in " ".join(text(visitor.parts["html:lesson"]).split())
+    assert [sharing.shared(visitor.lab, from_the_start).page for from_the_start in (True, False)] == [0, 1]
 
 
 def test_typing_is_one_undo_step_and_lands_on_the_page_that_it_was_typed_on():

@@ -13,10 +13,16 @@ PIXEL = 0.02  # in the opening view's units
 
 
 @pytest.fixture
-def lab():
+def driver():
     if not firefox_path():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Firefox was not found. {HOW_TO_GET}")
-    with Server() as server, launch() as driver:
+    with launch() as driver:
+        yield driver
+
+
+@pytest.fixture
+def lab(driver):
+    with Server() as server:
         driver.navigate(server.url)
         yield FirefoxLab(driver).settle(200)
     assert "Traceback" not in server.output
@@ -52,3 +58,13 @@ def test_the_link_is_copied(lab):
     lab.driver.navigate("data:text/html,<textarea></textarea>")
     lab.find("textarea").send_keys(Keys.CONTROL, "v")
     assert lab.find("textarea").get_property("value") == link
+
+
+def test_the_static_site(driver, site):
+    driver.navigate(site.url)
+    lab = FirefoxLab(driver).settle(120).click(4, 4).settle(121)
+    driver.refresh()
+    assert pytest.approx((4, 4), abs=2 * PIXEL) in lab.settle(121).points
+    driver.navigate(site.url + "?lesson=week-3")
+    lab.settle().button("It rises").click()
+    assert "Right" in lab.settle().find(".knn-outcome").text

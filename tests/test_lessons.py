@@ -112,6 +112,7 @@ def test_an_answer_is_computed_and_is_one_that_can_be_given(at):
 @each_page()
 def test_no_number_is_typed(at):
     text = re.sub(rf"{FORMULA}|\bk = {PAGES[at].scene.k}\b|\b1-NN|F1", "", PAGES[at].text)
+    text = re.sub(r"{\w+}", "", text)
     assert not re.findall(r"[0-9]+", text)
 
 

@@ -91,7 +91,8 @@ def test_a_share_is_typed_as_a_percentage(off, said):
     ],
 )
 def test_an_answer_that_the_scene_does_not_have_is_said_to_be_unknown(question):
-    assert outcome(asking(question), 0) == "Answer: not known for this scene"
+    reason = "not known for this scene" if question.is_computed else "not chosen yet"
+    assert outcome(asking(question), 0) == f"Answer: {reason}"
 
 
 def test_the_answer_is_of_the_steps_scene_and_survives_a_reload():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -15,8 +16,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from knn_lab.ui.routes import FOLDER
-from tests.browser import PATIENCE, ROOT, Server
-from tests.test_docs import example
+from tests.browser import PATIENCE, ROOT, Server, example
 
 SECONDS = PATIENCE / 1000
 MEGABYTE = 10**6
@@ -124,7 +124,7 @@ def test_an_unknown_script_is_not_found(strict, name):
     assert fetch(strict, name)[0] == 404
 
 
-LOCATION = example("teaching.md", "nginx")
+LOCATION = re.search(r"location .*?}", example("publishing.md", "nginx"), re.DOTALL)[0]
 NGINX = """
 daemon off;
 master_process off;

@@ -94,7 +94,7 @@ def test_two_gaussians_near_their_known_limits():
     assert ends["Bound"] > ends["k = 1"] > ends["k = 5"] > ends["k ≈ √n"] > ends["Bayes"]
     labels = {label["text"] for label in parts["chart"]["layout"]["annotations"]}
     assert labels == {f"{name}: {error:.1%}" for name, error in ends.items()}
-    assert "asymptotic" in said(parts)
+    assert "holds only as" in said(parts)
     assert parts["chart"]["layout"]["shapes"][0]["x0"] == 200
 
 

@@ -7,7 +7,6 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
 from knn_lab.core.arrays import Array
 
@@ -134,9 +133,9 @@ def _as_table(values: Any, name: str) -> Array:
 
 def _check_dense(values: Any, name: str) -> None:
     """np.asarray would wrap a sparse matrix as one object, and lay bare what a mask hides."""
-    if issparse(values):
+    if hasattr(values, "toarray"):
         raise ValueError(f"{name} is a sparse matrix. Make it dense with .toarray().")
-    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+    if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         row = np.argwhere(np.atleast_1d(values.mask))[0, 0]
         raise ValueError(f"{name} has a masked value in row {row}.")
 

@@ -6,10 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from knn_lab.core import formulas
 from knn_lab.core.arrays import SAME_DISTANCE, Array
+from knn_lab.core.compiled import cdist
 from knn_lab.core.workers import chunks, in_parallel
 
 
@@ -139,7 +139,7 @@ METRICS = {
             np.ceil,
             lambda points: bool(_is_bit(points).all()),
         ),
-        scan=lambda queries, points: np.rint(cdist(queries, points, "hamming") * points.shape[1]),
+        scan=cdist and (lambda queries, points: np.rint(cdist(queries, points, "hamming") * points.shape[1])),
         is_categorical=True,
         peer="hamming",
     ),

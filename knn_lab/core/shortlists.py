@@ -10,13 +10,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import cKDTree
-from scipy.spatial.distance import cdist
 
 from knn_lab.core.arrays import Array
+from knn_lab.core.compiled import HAS_SCIPY, cdist, cKDTree
 from knn_lab.core.metrics import Distance
+from knn_lab.core.workers import chunks
 
-QUICK_POWERS = (1, 2, np.inf)  # SciPy has code of its own for these.
+QUICK_POWERS = (1, 2, np.inf) if HAS_SCIPY else ()  # SciPy has code of its own for these.
 HUGE = 1e30  # Squared lengths between 1 / HUGE and HUGE are safe in single precision.
 
 
@@ -47,6 +47,8 @@ class Shortlister:
     def _prefers_tree(self, width: int) -> bool:
         """A k-d tree repays its building only with enough queries, few features and short lists."""
         count, features = self.points.shape
+        if not HAS_SCIPY:
+            return False
         if self.power is None or width * 3 > count or (self.power not in QUICK_POWERS and features > 4):
             return False
         if self.power == 2 and count <= 400:  # So few points are quicker to scan than to look up.
@@ -71,11 +73,7 @@ class Shortlister:
     def from_scan(self, queries: Array, width: int) -> Shortlist:
         if width >= len(self.points) or (width * 2 > len(self.points) and self.points.size > 1e5):
             every_row = np.broadcast_to(np.arange(len(self.points)), (len(queries), len(self.points)))
-            if self.points.size > 1e5:
-                distances = np.array([self.distance.to_each(query, self.points) for query in queries])
-            else:
-                distances = self.distance.measure(queries[:, None], self.points)
-            return Shortlist(*_nearest_first(distances, every_row), np.full(len(queries), np.inf))
+            return Shortlist(*_nearest_first(self._every_distance(queries), every_row), np.full(len(queries), np.inf))
         if self._has_products():
             return self._from_products(queries, width)
         if self.power in QUICK_POWERS:
@@ -83,9 +81,15 @@ class Shortlister:
         elif self.distance.metric.scan:
             distances = self.distance.metric.scan(queries, self.points)
         else:
-            distances = np.array([self.distance.to_each(query, self.points) for query in queries])
+            distances = self._every_distance(queries)
         distances, rows = _smallest(distances, width)
         return Shortlist(distances, rows, distances[:, -1])
+
+    def _every_distance(self, queries: Array) -> Array:
+        if self.points.size > 1e5:
+            return np.array([self.distance.to_each(query, self.points) for query in queries])
+        parts = chunks(len(queries), self.points.size, 4e5)
+        return np.vstack([self.distance.measure(queries[part, None], self.points) for part in parts])
 
     def _has_products(self) -> bool:
         is_worth_preparing = self._asked > 8 or (self.embedding is not None and self.points.size < 1e6)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -9,22 +10,23 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from functools import cache
-from typing import TypeVar
-
-from threadpoolctl import ThreadpoolController
+from typing import Any, TypeVar
 
 from knn_lab.core.clock import checkpoint
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CORES = min(os.cpu_count() or 1, 8)
+IN_A_BROWSER = sys.platform == "emscripten"
+CORES = 1 if IN_A_BROWSER else min(os.cpu_count() or 1, 8)  # A browser gives Python no threads.
 
 _LIMITING = threading.Lock()
 
 
 @cache
-def _blas() -> ThreadpoolController:
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
     return ThreadpoolController().select(user_api="blas")
 
 
@@ -36,7 +38,7 @@ def blas_on_one_thread() -> Iterator[None]:
     a time sets and lifts it, and nobody touches a limit of one, which may be someone else's to lift.
     """
     with ExitStack() as undo:
-        if _LIMITING.acquire(blocking=False):
+        if not IN_A_BROWSER and _LIMITING.acquire(blocking=False):
             undo.callback(_LIMITING.release)
             if any(library["num_threads"] > 1 for library in _blas().info()):
                 undo.enter_context(_blas().limit(limits=1))
@@ -45,9 +47,13 @@ def blas_on_one_thread() -> Iterator[None]:
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`work` on each item. The caller's thread takes part, and the others share its deadline."""
-    if len(items) < 2:
+
+    def in_turn(item: Item) -> Result:
         checkpoint()
-        return [work(item) for item in items]
+        return work(item)
+
+    if len(items) < 2 or CORES == 1:
+        return [in_turn(item) for item in items]
     waiting, results = deque(enumerate(items)), {}
 
     def drain() -> None:
@@ -56,8 +62,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
                 place, item = waiting.popleft()
             except IndexError:
                 return
-            checkpoint()
-            results[place] = work(item)
+            results[place] = in_turn(item)
 
     # The threads end with the call: a pool that stayed would be dead in a forked process.
     with blas_on_one_thread(), ThreadPoolExecutor(CORES) as pool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import distribution
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +58,8 @@ def _diabetes() -> Loaded:
 
 
 def _penguins() -> Loaded:
+    from importlib.metadata import distribution
+
     import pandas as pd
 
     names = {

@@ -10,9 +10,9 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
-from scipy.special import ndtr
 
 from knn_lab.core.arrays import Array
+from knn_lab.core.compiled import ndtr
 
 MAX_SIZE = 100_000
 MAX_CLASSES = 8

@@ -48,7 +48,11 @@ def scores(study: Study, screen: Screen, scored_model: str = "", behind: Sequenc
         if series.is_estimate:
             score = f"≈ {score}"
             notes.append(f"{label}: estimated from {series.covered:,} of {series.count:,} points.")
-        traces.append(axis.line(values, ink, dash, f"{label} {score}"))
+        if name == "test" and "training" not in scene.curves:  # A whole curve would invite choosing k by it.
+            mark = axis.mark(min(scene.k, axis.last), values, "diamond", ink, 11)
+            traces.append(mark | {"name": f"{label} {score}", "showlegend": True})
+        else:
+            traces.append(axis.line(values, ink, dash, f"{label} {score}"))
         title = title or [tag("h2", axis.at_its_end(words.scored(scored_model, f"{label} {task.score} {score}")))]
     if scene.truth and study.population:
         best_possible = task.shown(task.error(study.memo(Population.least_error, study.population)))

@@ -1,11 +1,11 @@
 """Rasters as small palette PNGs, to lie under the points."""
 
 import base64
-import io
+import struct
+import zlib
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from knn_lab.core.arrays import Array
 from knn_lab.figures.style import Figure, Screen, colour, rgb, value_colours
@@ -72,12 +72,24 @@ def _stripes(shape: tuple[int, ...]) -> Array:
 
 
 def png(pixels: Array, palette: list[list[Any]] | Array) -> str:
-    """The address of a picture whose pixels, bottom row first, are places in a palette of RGBA."""
-    picture = Image.fromarray(pixels[::-1].astype(np.uint8))
-    picture.putpalette(np.array(palette).astype(np.uint8).tobytes(), "RGBA")
-    file = io.BytesIO()
-    picture.save(file, "PNG", compress_level=1, bits=8)
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    """The address of a picture whose pixels, bottom row first, are places in a palette of RGBA.
+
+    It is written out here because Pillow has no build for the browser.
+    """
+    (height, width), colours = pixels.shape, np.array(palette).astype(np.uint8)
+    lines = np.zeros((height, width + 1), np.uint8)  # Each begins with its filter, which is none.
+    lines[:, 1:] = pixels[::-1]
+    chunks = {
+        b"IHDR": struct.pack(">2I5B", width, height, 8, 3, 0, 0, 0),
+        b"PLTE": colours[:, :3].tobytes(),
+        b"tRNS": colours[:, 3].tobytes(),
+        b"IDAT": zlib.compress(lines.data, 1),
+        b"IEND": b"",
+    }
+    file = b"\x89PNG\r\n\x1a\n" + b"".join(
+        len(data).to_bytes(4) + name + data + zlib.crc32(name + data).to_bytes(4) for name, data in chunks.items()
+    )
+    return "data:image/png;base64," + base64.b64encode(file).decode()
 
 
 def _image(pixels: Array, palette: list[list[Any]] | Array, box: Box) -> Figure:

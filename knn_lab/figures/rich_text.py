@@ -7,14 +7,15 @@ import html
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
-from xml.etree.ElementTree import Element
-
-from latex2mathml.converter import convert_to_element
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from typing import TYPE_CHECKING
 
 from knn_lab.figures.markup import Html, join, tag
+
+if TYPE_CHECKING:  # The libraries load with the first lesson, so that the lab starts sooner.
+    from xml.etree.ElementTree import Element
+
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
 
 Filler = Callable[[str], str | None]  # what stands for {name}, if anything does
 
@@ -31,23 +32,24 @@ _DEFINES_A_MACRO = re.compile(r"\\(?:(?:re)?new|def|Declare)")  # Macros can mul
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
     parser = MarkdownIt("zero").enable(["emphasis", "backticks", "list", "newline", "escape", "link"])
     parser.disable("text_join")  # An escaped brace then stays apart from its neighbours, and quotes no fact.
     parser.validateLink = lambda url: url.lower().startswith(("https://", "http://", "mailto:"))  # type: ignore[method-assign]
     return parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
 
 
-def rich_text(text: str, fill: Filler) -> Html:
-    return _element(SyntaxTreeNode(_parser().parse(text)), fill)
+def rich_text(text: str, fill: Filler, is_one_line: bool = False) -> Html:
+    """One line has no paragraphs or lists."""
+    from markdown_it.tree import SyntaxTreeNode
+
+    return _element(SyntaxTreeNode(_parser().parseInline(text) if is_one_line else _parser().parse(text)), fill)
 
 
-def rich_line(text: str, fill: Filler) -> Html:
-    """Without paragraphs or lists."""
-    return _element(SyntaxTreeNode(_parser().parseInline(text)), fill)
-
-
-def _element(node: SyntaxTreeNode, fill: Filler) -> Html:
+def _element(node: "SyntaxTreeNode", fill: Filler) -> Html:
     content = [_element(child, fill) for child in node.children]
     match node.type:
         case "root" | "inline":
@@ -72,6 +74,8 @@ def _element(node: SyntaxTreeNode, fill: Filler) -> Html:
 @lru_cache(maxsize=256)
 def formula(latex: str, is_alone: bool) -> Html:
     """One that cannot be read is shown as it was typed."""
+    from latex2mathml.converter import convert_to_element
+
     try:
         if not _DEFINES_A_MACRO.search(latex):
             return _math(convert_to_element(latex, display="block" if is_alone else "inline"))
@@ -80,7 +84,7 @@ def formula(latex: str, is_alone: bool) -> Html:
     return tag("code", latex, css="knn-unread", title="This formula could not be read.")
 
 
-def _math(element: Element) -> Html:
+def _math(element: "Element") -> Html:
     attributes = {name: value for name, value in element.attrib.items() if name in _MATH_ATTRIBUTES}
     name = element.tag if element.tag in _MATH_TAGS else "mrow"
     text = html.unescape(element.text or "")

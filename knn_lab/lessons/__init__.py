@@ -23,6 +23,10 @@ def titles() -> dict[str, str]:
     return {name: file["title"] for name, file in files().items()}
 
 
+def numbered_titles() -> dict[str, str]:
+    return {name: f"{number_of(name)} · {title}" for name, title in titles().items()}
+
+
 def number_of(name: str) -> int:
     return list(files()).index(name) + 1
 

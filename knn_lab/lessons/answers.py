@@ -36,6 +36,10 @@ class Facts:
     def of_the_question(self) -> "Facts":
         return Facts(self.page._replace(is_answer=False), self._memo)
 
+    @property
+    def of_the_answer(self) -> "Facts":
+        return Facts(self.page._replace(is_answer=True), self._memo)
+
     def text_of(self, name: str) -> str | None:
         """None if there is no fact of that name."""
         return self[name].text if name in self._named or name in facts.KINDS else None
@@ -63,8 +67,10 @@ class Facts:
         assert question and self.page.is_answer
         if isinstance(question.answer, float):
             is_possible = question.kind == "number" or question.answer in options(self.page)
-            return Answer(question.answer, digits.number(question.answer, digits.EXACT)) if is_possible else _NONE
-        found = [self[name] for name in question.highest or question.lowest or [_fact_behind(question)]]
+            return Answer(question.answer, digits.number(question.answer, digits.EXACT)) if is_possible else _UNCHOSEN
+        ranked = question.highest or question.lowest
+        places = [place for place, name in enumerate(ranked) if name and place in options(self.page)]
+        found = [self[ranked[place]] for place in places] or [self[_fact_behind(question)]]
         if WAITING in found:
             return Answer(None, WAITING.text)
         values, classes = [fact.value for fact in found], self.page.scene.data.classes
@@ -74,11 +80,11 @@ class Facts:
             return _NONE
         if question.kind == "number":
             return Answer(float(found[0].text.rstrip("%").replace(",", "").replace("−", "-")), found[0].text)
-        place = values.index(max(values) if question.highest else min(values))
-        return Answer(place, "") if len(values) == len(question.choices) else _NONE
+        best = max(values) if question.highest else min(values)
+        return Answer(places[values.index(best)], "") if places else _NONE
 
 
-_NONE = Answer(None, "not known for this scene")
+_NONE, _UNCHOSEN = Answer(None, "not known for this scene"), Answer(None, "not chosen yet")
 
 
 def _with_changes(scene: Scene, named: NamedFact) -> Scene:

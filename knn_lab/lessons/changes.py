@@ -36,7 +36,7 @@ def _checked(name: str, value: Any, kind: Any) -> Any:
 def _data(described: Any) -> Dataset:
     """A bundled set's name, a recipe, or a list of [x, y, class]."""
     if isinstance(described, str):
-        return build(_checked("data", {"name": described}, Bundled))
+        return build(_checked("data", {"name": described.lower().replace(" ", "_")}, Bundled))
     if isinstance(described, dict):
         return build(_checked("data", described, Recipe))
     points = _checked("data", described, list[tuple[Number, Number, str]])

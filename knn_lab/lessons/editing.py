@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from knn_lab.scene.lesson import MAX_CHOICES, MAX_STEPS, MAX_TEXT, MAX_TITLE, Lesson, Page, Question, QuestionKind, Step
-from knn_lab.scene.scene import Scene
+from knn_lab.scene.scene import Scene, change
+
+NO_PLACE = -1
 
 
 class OpenLesson(NamedTuple):
@@ -49,10 +51,22 @@ def reword(at: OpenLesson, text: str) -> OpenLesson:
 def show(at: OpenLesson, scene: Scene) -> OpenLesson:
     step = at.page.step
     if not (step.question and at.page.is_answer):
-        return at.with_step(scene=scene)
+        shown = step.question and step.question.scene
+        return at.with_step(scene=scene).with_question(scene=shown and _following(shown, step.scene, scene))
     if step.question.scene:
         return at.with_question(scene=scene)
     return at.with_step(scene=structs.replace(scene, conceal=step.scene.conceal))
+
+
+def _following(shown: Scene, old: Scene, new: Scene) -> Scene:
+    """An answer's scene keeps what it changed in the question's, where that suits, and follows in the rest."""
+    own = {name: value for name, value in structs.asdict(shown).items() if value != getattr(old, name)}
+    if "data" in own:
+        return shown
+    try:
+        return change(new, **own | {"conceal": shown.conceal})
+    except ValueError:
+        return change(new, conceal=False)
 
 
 def add_step(at: OpenLesson, scene: Scene) -> OpenLesson:
@@ -85,22 +99,48 @@ def ask(at: OpenLesson, kind: QuestionKind | None) -> OpenLesson:
     if kind is None:
         return at.with_step(question=None, scene=structs.replace(step.scene, conceal=False))
     # By default a number is k-NN's prediction, which only values have.
-    answer = {"class": None, "choice": 0, "number": "loo" if step.scene.data.classes else None}[kind]
+    answer = {"class": None, "choice": NO_PLACE, "number": "loo" if step.scene.data.classes else None}[kind]
     if old:
         return at.with_question(kind=kind, answer=answer, highest=(), lowest=())
-    return at.with_step(question=Question(kind, answer=answer), scene=structs.replace(step.scene, conceal=True))
+    return at.with_step(
+        question=Question(kind, answer=answer, tolerance=2.0 if answer == "loo" else 0.0),
+        scene=structs.replace(step.scene, conceal=True),
+    )
 
 
 def list_choices(at: OpenLesson, lines: str) -> OpenLesson:
-    """The right choice stays right when others come or go around it."""
+    """Being right, or having a fact, goes with a choice when it is moved or reworded."""
     choices, question = tuple(_within(lines, MAX_TEXT, "The choices").split("\n")), at.page.step.question
     if len(choices) > MAX_CHOICES:
         raise ValueError(f"A question can have up to {MAX_CHOICES} choices.")
-    if question and isinstance(question.answer, float) and len(choices) != len(question.choices):
-        right = dict(enumerate(question.choices)).get(int(question.answer), "")
-        if right.strip() and right in choices:
-            at = at.with_question(answer=choices.index(right))
-    return at.with_question(choices=choices)
+    if question is None:
+        return at
+    earlier = _earlier_places(question.choices, choices)
+
+    def carried(facts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict(enumerate(facts)).get(place, "") for place in earlier) if facts else ()
+
+    answer = question.answer
+    if isinstance(answer, float):
+        answer = earlier.index(int(answer)) if answer in earlier and answer != NO_PLACE else NO_PLACE
+    return at.with_question(
+        choices=choices, answer=answer, highest=carried(question.highest), lowest=carried(question.lowest)
+    )
+
+
+def _earlier_places(old: tuple[str, ...], new: tuple[str, ...]) -> list[int]:
+    """Where each line was. Lines that have changed are taken for rewordings if as many have gone as have come."""
+    unclaimed = dict(enumerate(old))
+    places = []
+    for line in new:
+        places.append(next((place for place, text in unclaimed.items() if text == line), NO_PLACE))
+        unclaimed.pop(places[-1], None)
+    changed = [number for number, place in enumerate(places) if place == NO_PLACE and new[number].strip()]
+    gone = [place for place, text in unclaimed.items() if text.strip()]
+    if len(changed) == len(gone):
+        for number, place in zip(changed, gone, strict=True):
+            places[number] = place
+    return places
 
 
 def part_scenes(at: OpenLesson, is_apart: bool) -> OpenLesson:

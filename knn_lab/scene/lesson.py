@@ -36,7 +36,7 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     answer: Number | Name | None = None
     tolerance: Number = 0.0
     explanation: Text = ""
-    highest: Names = ()  # a fact for each choice: the right one has the highest,
+    highest: Names = ()  # a fact, or "", for each choice: the right one has the highest,
     lowest: Names = ()  # or the lowest
     scene: Scene | None = None  # shown with the answer, if that is not the step's own
 

@@ -5,15 +5,14 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from time import thread_time
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
-import numpy as np
 from starlette.websockets import WebSocketDisconnect
 
 from knn_lab.ui import lanes
 from knn_lab.ui.visits import Visit
-from knn_lab.visitor.channel import LONGEST_PAUSE, Batch
+from knn_lab.visitor.channel import LONGEST_PAUSE, Batch, encoded
 
 T = TypeVar("T")
 
@@ -80,7 +79,7 @@ class Conversation:
             frame["pause"] = LONGEST_PAUSE
         self._sent, self._was_large = frame["serial"], self._channel.is_large
         frame["is_host_behind"] = self._visit.is_sidebar_stale
-        return msgspec.json.encode(frame, enc_hook=_plain).decode()
+        return encoded(frame)
 
     async def _slice(self) -> None:
         await self._run(lanes.heavy, self._channel.work)
@@ -103,8 +102,3 @@ class Conversation:
         while not (results := await lane(if_free)):
             await asyncio.sleep(LAB_IS_BUSY)
         return results[0]
-
-
-def _plain(value: Any) -> Any:
-    """Html and NumPy's numbers, as the types that they stand for."""
-    return value.item() if isinstance(value, np.generic) else "".join(value)

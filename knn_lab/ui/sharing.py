@@ -1,5 +1,8 @@
 """Handing work over and taking it away: links, files and a script."""
 
+import os
+import re
+
 import streamlit as st
 
 from knn_lab.data import pace, room
@@ -11,12 +14,13 @@ from knn_lab.scene.work import Work
 from knn_lab.study import takeaway
 from knn_lab.study.study import Study
 from knn_lab.ui import sessions, tasks
+from knn_lab.ui.command import PUBLISHED_ADDRESS
 from knn_lab.ui.copy_box import copy_box
 from knn_lab.ui.invitation import public_address
 from knn_lab.ui.tasks import Export
 from knn_lab.ui.widgets import problem
 from knn_lab.views import finished_study, view_of
-from knn_lab.visitor import files, weight
+from knn_lab.visitor import files, sharing, weight
 from knn_lab.visitor.lab import Lab
 
 
@@ -27,8 +31,9 @@ def saved_file(label: str, name: str, work: Work) -> Export:
 
 @st.dialog("Share", width="medium")
 def share(lab: Lab) -> None:
-    scene, work = lab.scene, Work(lab.scene, lab.lesson, lab.stage.page)
-    kind = "lesson" if isinstance(lab.lesson, Lesson) else "scene"
+    from_the_start = isinstance(lab.lesson, Lesson) and st.toggle("Begin at the lesson's first step", True)
+    scene, work = lab.scene, sharing.shared(lab, from_the_start)
+    kind = sharing.kind_of(work)
     _link(work, kind)
     with lab.lock:
         shown = view_of(lab.study).study
@@ -48,15 +53,33 @@ def share(lab: Lab) -> None:
 
 
 def _link(work: Work, kind: str) -> None:
-    has_upload = any(data.is_private for data in saved.datasets_in(work))
-    if not has_upload or st.toggle("Put my uploaded data in a link", help="Anyone with the link can read the data."):
-        with tasks.working(is_heavy=sources.numbers_in(saved.datasets_in(work)) > weight.MANY_POINTS):
-            code = saved.write_link(work)
-        if code:
-            st.caption(f"This link brings back exactly this {kind}, for anyone who can reach this address.")
-            copy_box(f"{public_address()}/?scene={code}", "The link")
-        else:
+    consent = "Put my uploaded data in a link"
+    if sharing.is_private(work) and not st.toggle(consent, help="Anyone with the link can read the data."):
+        return
+    box, site = st.container(), _published_address()
+    with tasks.working(is_heavy=sources.numbers_in(saved.datasets_in(work)) > weight.MANY_POINTS):
+        link = sharing.link(site or public_address(), work)
+    with box:
+        if not link:
             st.info(f"This {kind} is too large for a link. Save it as a {kind} file instead.")
+            return
+        st.caption(f"This link brings back exactly this {kind}, for anyone who can reach its address.")
+        copy_box(link, "The link")
+        if site:
+            st.caption("The same, to embed in a course page:")
+            copy_box(sharing.snippet(link), "The snippet")
+
+
+def _published_address() -> str:
+    """Of a static site, which students can reach when this computer is off."""
+    known = st.session_state.get("published", os.environ.get(PUBLISHED_ADDRESS, ""))
+    typed = st.text_input("Link to a published site instead", known, placeholder="https://example.org/knn/").strip()
+    st.session_state.published = typed
+    address = re.split("[?#]", typed)[0]
+    if address and not re.fullmatch(r"https?://\S+", address, re.IGNORECASE):
+        problem(ValueError("A site's address begins with https:// or http://, and has no spaces."))
+        return ""
+    return address
 
 
 def _finished(scene: Scene) -> Study:

@@ -3,8 +3,6 @@
 import streamlit as st
 
 from knn_lab import lessons
-from knn_lab.data.bundled import BUNDLED
-from knn_lab.data.dataset import Bundled
 from knn_lab.data.generators import Recipe
 from knn_lab.ui import data_dialogs, lesson_maker, sharing
 from knn_lab.ui.invitation import invitation
@@ -20,7 +18,7 @@ def outline(lab: Lab) -> object:
     """All that the sidebar shows. A gesture that leaves this as it was need not redraw the sidebar."""
     return (
         controls.widgets(lab.scene, controls.GROUPS),
-        _about(lab),
+        controls.about(lab.scene),
         lab.lesson,
         lab.stage.page,
         lab.draft.lesson,
@@ -31,7 +29,7 @@ def outline(lab: Lab) -> object:
 def show(lab: Lab) -> None:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="masthead"):
         st.title("KNN Lab", anchor=False)
-        names = {f"{lessons.number_of(name)} · {title}": name for name, title in lessons.titles().items()}
+        names = {title: name for name, title in lessons.numbered_titles().items()}
         start = lambda: lab.start_lesson(names[st.session_state.lessons])  # noqa: E731
         st.menu_button("Lessons", list(names), key="lessons", on_click=start)
         if st.button("Share"):
@@ -80,12 +78,7 @@ def _settings(lab: Lab) -> None:
         if (section := st.expander("Make a lesson", key="Make a lesson", on_change="rerun")).open:
             with section:
                 lesson_maker.show(lab)
-    if about := _about(lab):
+    if about := controls.about(lab.scene):
         with st.container(key="about", gap="xxsmall"):
             for text in about:
                 st.text(text)
-
-
-def _about(lab: Lab) -> tuple[str, ...]:
-    data = lab.scene.data
-    return (BUNDLED[data.origin.name].credit,) if isinstance(data.origin, Bundled) else data.notes

@@ -43,7 +43,7 @@ class MoreData(View):
                 f"The limits are for {ENDLESS}, and for a distance that sees all of a point's place. This one does not."
             )
         if study.data.classes:
-            return f"The Cover–Hart bound on 1-NN is asymptotic: it holds as {ENDLESS}, not for every n."
+            return f"Each line is a mean over many samples. The Cover–Hart bound on 1-NN holds only as {ENDLESS}."
         return f"The limit on 1-NN is asymptotic: its MSE tends to twice the noise as {ENDLESS}."
 
     def chart(self) -> charts.Chart:

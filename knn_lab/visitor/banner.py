@@ -1,8 +1,10 @@
 """The card of a lesson's page: its title, its buttons, its text, and its question or its answer."""
 
+import re
+
 from knn_lab import lessons
 from knn_lab.figures.markup import Html, button, class_name, join, tag
-from knn_lab.figures.rich_text import rich_line, rich_text
+from knn_lab.figures.rich_text import rich_text
 from knn_lab.figures.style import Screen
 from knn_lab.lessons import answers
 from knn_lab.lessons.answers import Facts
@@ -15,7 +17,7 @@ LONG_TEXT = 400  # characters
 
 def press(label: str, name: str, works: bool = True, css: str = "", **attributes: object) -> Html:
     gesture = {"type": "press", "button": name}
-    return button(label, gesture, css, id=f"knn-{name}", disabled=None if works else "", **attributes)
+    return button(label, gesture, css, **{"id": f"knn-{name}", "disabled": None if works else ""} | attributes)
 
 
 def banner(lab: Lab, screen: Screen) -> dict[str, Html]:
@@ -39,16 +41,28 @@ def banner(lab: Lab, screen: Screen) -> dict[str, Html]:
         "html:lesson": join(["" if lab.is_editing else tag("h2", title, dir="auto"), _buttons(lab, page), body]),
         "html:guess": _ways_to_answer(facts, lab.stage.page),
     }
+    if lab.is_editing:
+        parts["html:checks"] = _checks(facts, text)
     if page.open_question and lab.scene.conceal:  # Reveal is the one way to the answer.
         parts["html:verdict"] = Html("What is your guess?")
     return parts
+
+
+def _checks(facts: Facts, text: Html) -> Html:
+    """For the author: the answer as it stands, and anything that looks like a fact but is none."""
+    found = []
+    if facts.page.open_question:
+        found.append(_outcome(facts.of_the_answer, None))
+    if slips := re.findall(r"\{(\w+)\}", re.sub("<code.*?</code>", "", text)):
+        found.append(tag("p", f"No fact is called “{slips[0]}”, so it is shown as typed."))
+    return join(found)
 
 
 def _buttons(lab: Lab, page: Page) -> Html:
     assert lab.lesson is not None
     lesson, number = lessons.whole(lab.lesson), lab.stage.page
     is_last = number == len(lesson.pages) - 1
-    has_earlier, has_later = (bool(lessons.neighbour_of(lab.lesson, by)) for by in (-1, 1))
+    has_earlier, has_later = (bool(lab.neighbouring_lesson(by)) for by in (-1, 1))
     asks = page.open_question or (not page.step.question and (page.step.asks or page.scene.conceal))
     forward = "Next lesson" if is_last and has_later else "Reveal" if asks else "Next"
     tip = "Edit a copy of this lesson" if isinstance(lab.lesson, str) else "Edit this lesson"
@@ -69,7 +83,7 @@ def _option(facts: Facts, place: int) -> Html:
     assert question
     if question.kind == "class":
         return class_name(place, page._replace(is_answer=True).scene.classes)
-    return rich_line(question.choices[place], facts.of_the_question.text_of)
+    return rich_text(question.choices[place], facts.of_the_question.text_of, is_one_line=True)
 
 
 def _ways_to_answer(facts: Facts, number: int) -> Html:

@@ -11,6 +11,7 @@ from time import perf_counter
 from typing import Any
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from knn_lab.data import room
@@ -216,12 +217,21 @@ class Channel:
         """A scene that cannot be drawn gives way to the last that could, so that controls and map still agree."""
         lab = self.lab
         self._drawn = [stage for stage in self._drawn if stage.history.scene != lab.scene]
-        if not self._drawn and lab.scene == Stage().history.scene:
+        if not self._drawn and lab.scene == lab.setup.scene:
             raise  # the error that is being handled
         _LOG.exception("Could not draw the scene")
         lab.memo = Memo()
-        lab.go_to(self._drawn[-1] if self._drawn else Stage())
+        lab.go_to(self._drawn[-1] if self._drawn else lab.first_stage)
         lab.message = "That could not be drawn, so the lab has gone back. What you made is in Recent work."
+
+
+def encoded(frame: dict[str, Any]) -> str:
+    return msgspec.json.encode(frame, enc_hook=_plain).decode()
+
+
+def _plain(value: Any) -> Any:
+    """Html and NumPy's numbers, as the types that they stand for."""
+    return value.item() if isinstance(value, np.generic) else "".join(value)
 
 
 def _why(error: Exception) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 
 from knn_lab.core.metrics import METRICS
 from knn_lab.core.weightings import WEIGHTINGS
+from knn_lab.data.bundled import BUNDLED
+from knn_lab.data.dataset import Bundled
 from knn_lab.data.generators import MAX_CLASSES, MAX_SIZE
 from knn_lab.figures import words
 from knn_lab.scene import edits
@@ -253,6 +255,12 @@ def titles_of_groups(scene: Scene, chosen: Iterable[str]) -> dict[str, str]:
             label = group[0].label
             titles[name] = _TITLES.get(name) or (label(scene) if callable(label) else label)
     return titles
+
+
+def about(scene: Scene) -> tuple[str, ...]:
+    """What stands under the controls: whose the data is, or how its table was read."""
+    data = scene.data
+    return (BUNDLED[data.origin.name].credit,) if isinstance(data.origin, Bundled) else data.notes
 
 
 def of_view(scene: Scene) -> tuple[str, ...]:

@@ -15,11 +15,18 @@ class Draft:
     future: tuple[tuple[OpenLesson, OpenLesson], ...] = ()
     stroke: Hashable = None  # Edits from one stroke of the hand, or one visit to a field, make one step.
 
+    def before(self, stroke: Hashable) -> Lesson:
+        """The lesson as it was when this stroke began."""
+        return self.past[-1][0].lesson if self._goes_on(stroke) else self.lesson
+
+    def _goes_on(self, stroke: Hashable) -> bool:
+        return stroke is not None and stroke == self.stroke and bool(self.past)
+
     def after(self, old: OpenLesson, new: OpenLesson, stroke: Hashable = None) -> "Draft":
         if new.lesson == self.lesson:
             return self
         past = self.past
-        if stroke is not None and stroke == self.stroke and past:
+        if self._goes_on(stroke):
             past, old = past[:-1], past[-1][0]
         if old.lesson.steps:  # The first step is what there is to edit, and so cannot be undone.
             past = (*past, (old, new))[-MAX_STEPS:]

@@ -224,12 +224,15 @@ class Write(Gesture):
     value: Any
 
     def apply(self, lab: Lab) -> None:
+        stroke = self.stroke and (self.stroke, self.page)
+
         def edit(at: OpenLesson) -> OpenLesson:
-            new = editor.edited(at._replace(number=self.page), self.name, self.value)
+            # From before the typing began, so that a line that is cut and pasted is known again.
+            new = editor.edited(OpenLesson(lab.draft.before(stroke), self.page), self.name, self.value)
             return new if self.page == at.number else new._replace(number=min(at.number, len(new.lesson.pages) - 1))
 
         if lab.is_editing and self.page < len(lab.draft.lesson.pages):
-            lab.edit_draft(edit, self.stroke and (self.stroke, self.page))
+            lab.edit_draft(edit, stroke)
 
 
 class Visit(Gesture):
@@ -242,7 +245,7 @@ class Visit(Gesture):
         if self.scene is not None:
             lab.open(saved.read_link(self.scene))
         elif self.lesson is not None:
-            lab.start_lesson(lessons.name_of(self.lesson))
+            lab.start_lesson(lab.setup.lessons.get(self.lesson.lower()) or lessons.name_of(self.lesson))
 
 
 class Open(Gesture):

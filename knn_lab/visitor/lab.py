@@ -1,7 +1,7 @@
 """One visitor's state: the scene with its history, the lesson being given, and the lesson being written."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -26,11 +26,21 @@ from knn_lab.visitor.draft import Draft
 from knn_lab.visitor.keeper import Cause, Keeper, all_pieces_of, draft_piece, key_of, pieces_of, scene_piece
 
 
+@dataclass(frozen=True)
+class Setup:
+    """What a host gives its visitors."""
+
+    scene: Scene = field(default_factory=edits.opening_scene)
+    lessons: Mapping[str, Lesson] = field(default_factory=dict)  # by name, besides the built-in ones
+    check_size: Callable[[Work], None] = lambda work: None  # raises ValueError past the host's own limits
+    runs_on: bool = True  # whether one built-in lesson leads to the next
+
+
 @dataclass
 class Stage:
     """What is on show."""
 
-    history: History = field(default_factory=lambda: History(edits.opening_scene()))
+    history: History
     lesson: str | Lesson | None = None
     page: int = 0
     before: History | None = None  # what leaving the lesson brings back
@@ -42,14 +52,19 @@ class Stage:
 
 
 class Lab:
-    def __init__(self) -> None:
+    def __init__(self, setup: Setup | None = None) -> None:
+        self.setup = setup or Setup()
         self.lock = threading.RLock()  # The sidebar and the canvas reach a lab from different threads.
-        self.stage, self.draft = Stage(), Draft()
+        self.stage, self.draft = self.first_stage, Draft()
         self.keeper = Keeper(self.work)
         self.memo = Memo()
         self.message = ""  # why the last action could not be done
         self.held: dict[int | None, list[int]] = {}  # the row that the latest stroke drags, if it found one
         self.recent_work_requests = 0
+
+    @property
+    def first_stage(self) -> Stage:
+        return Stage(History(self.setup.scene))
 
     @property
     def history(self) -> History:
@@ -100,6 +115,7 @@ class Lab:
                 if self.is_editing:
                     self._put_scene_in_draft()
                 saved.check_size(self.work)
+                self.setup.check_size(self.work)
                 if needs_room:  # Most of it is taken by the next picture.
                     room.promise(self, weight.to_hold(self.work) - held)
             except BaseException:
@@ -212,12 +228,15 @@ class Lab:
             return
         page = self.stage.page + by
         if not 0 <= page < len(lessons.whole(self.lesson).pages):
-            if name := lessons.neighbour_of(self.lesson, by):
+            if name := self.neighbouring_lesson(by):
                 self.start_lesson(name, 0 if by > 0 else len(lessons.built_in(name).pages) - 1)
         elif self.is_editing:
             self.start_editing(self.lesson, page)
         else:
             self.start_lesson(self.lesson, page, guess)
+
+    def neighbouring_lesson(self, by: int) -> str | None:
+        return lessons.neighbour_of(self.lesson, by) if self.lesson and self.setup.runs_on else None
 
     def leave_lesson(self) -> None:
         self.go_to(Stage(self.stage.before or self.history))
@@ -243,6 +262,6 @@ class Lab:
                 if isinstance(self.lesson, Lesson):
                     self.stage = Stage(self.stage.before or self.history)
             if is_forgotten(scene_piece(work)) or is_forgotten(scene_piece(Work(work.before or work.scene))):
-                self.stage = Stage()
+                self.stage = self.first_stage
             self.keeper.follow(self.work, "replacement")
             self.keeper.waiting = [version for version in self.keeper.waiting if not is_forgotten(version.piece)]

@@ -8,12 +8,12 @@ export const done = (request) =>
     request.onerror = () => reject(request.error);
   });
 
-export function openDatabase() {
-  const opening = indexedDB.open("knn-lab-work", 1);
+export function openDatabase(name) {
+  const opening = indexedDB.open(`knn-lab-work${name}`, 1);
   opening.onupgradeneeded = () => {
     opening.result.createObjectStore("data");
-    for (const name of FORMS) {
-      opening.result.createObjectStore(name, { keyPath: "key" }).createIndex("data", "data", { multiEntry: true });
+    for (const shelf of FORMS) {
+      opening.result.createObjectStore(shelf, { keyPath: "key" }).createIndex("data", "data", { multiEntry: true });
     }
   };
   return done(opening);

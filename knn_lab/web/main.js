@@ -28,12 +28,13 @@ export class Canvas {
   label = 0;
   strokes = Date.now();
 
-  constructor(plotlyUrl) {
+  // `plotlyUrl` may be a promise. `storage` is for store.js.
+  constructor(plotlyUrl, storage = {}) {
     this.root = Object.assign(document.createElement("div"), { className: "knn-lab", innerHTML: SHELL });
     this.plane = new Plane(this.find(".knn-map"));
     this.twin = new Plane(this.find(".knn-twin"));
     this.charts = { chart: new Chart(this.find(".knn-chart")), histogram: new Chart(this.find(".knn-histogram")) };
-    this.store = new Store((...notice) => this.tell(...notice));
+    this.store = new Store((...notice) => this.tell(...notice), storage);
     this.records = new Records(this);
     this.stage = new Stage(this);
     const sight = () => ({ screen: this.reportedScreen ?? this.screen(), focus: this.records.focus });
@@ -43,7 +44,8 @@ export class Canvas {
     // Gestures that are not yet in the stored copy survive a reload too.
     addEventListener("pagehide", () => this.store.leave(this.link.log));
     addEventListener("pageshow", ({ persisted }) => persisted && this.store.stay());
-    document.head.append(Object.assign(document.createElement("script"), { src: plotlyUrl, onload: () => this.drawSoon() }));
+    const script = Object.assign(document.createElement("script"), { onload: () => this.drawSoon() });
+    Promise.resolve(plotlyUrl).then((src) => document.head.append(Object.assign(script, { src })));
     watchClosing(this);
     watchMap(this);
     watchChart(this, this.find(".knn-chart"));
@@ -68,6 +70,7 @@ export class Canvas {
     const [scene, lesson] = ["scene", "lesson"].map((name) => address.searchParams.get(name));
     if (scene === null && lesson === null) return;
     link.report({ type: "visit", scene, lesson });
+    if (store.isGuest) return;
     for (const name of ["scene", "lesson"]) address.searchParams.delete(name);
     history.replaceState(history.state, "", address);
   }
@@ -115,7 +118,7 @@ export class Canvas {
   }
 
   receive(frame) {
-    this.link.accept(frame);
+    if (!frame.isStandIn) this.link.accept(frame);
     this.store.keep(frame.updates).then(() => {
       if (frame.is_stored) this.link.forget(frame.acknowledged);
       this.storedFrame = frame;
@@ -218,6 +221,8 @@ export class Canvas {
     for (const [name, chart] of Object.entries(this.charts)) chart.draw(parts[name], parts.shapes);
     for (const name of ["undo", "redo"]) this.find(`#knn-${name}`).setAttribute("aria-disabled", !parts.history[name]);
     for (const [name, isOn] of Object.entries(parts.state.hidden)) this.find(`#knn-${name}`).setAttribute("aria-pressed", isOn);
+    // A view's own buttons could give an open question's answer away.
+    for (const button of root.querySelectorAll(".knn-side button")) button.disabled = Boolean(parts["html:guess"]) && !parts.editor;
     this.records.draw();
     for (const button of root.querySelectorAll("[data-save]")) button.disabled = !parts[button.dataset.save];
     Object.assign(plane.element.dataset, { points, frame: frame.serial });
@@ -228,18 +233,24 @@ export class Canvas {
   // Whether every gesture is answered, drawn and stored.
   drawIdle() {
     const frame = this.drawnFrame;
-    const isCurrent = frame === this.storedFrame && frame.acknowledged >= this.link.count;
-    this.plane.element.dataset.idle = isCurrent && !frame.pending && !frame.is_host_behind;
+    const isCurrent = frame && frame === this.storedFrame && !frame.isStandIn && frame.acknowledged >= this.link.count;
+    this.plane.element.dataset.idle = Boolean(isCurrent) && !frame.pending && !frame.is_host_behind;
   }
 
-  drawText() {
+  // Gives each element with `data-part` its HTML. A host calls it for its own, on hearing `knn-drawn`.
+  fill(root) {
     const focused = document.activeElement?.id;
-    for (const element of this.root.querySelectorAll("[data-part]")) {
+    for (const element of root.querySelectorAll("[data-part]")) {
       const html = this.parts[`html:${element.dataset.part}`] ?? "";
-      if (element.matches(".knn-form") && this.awaits(({ type }) => type === "control" || type === "write")) continue;
+      if (element.matches(".knn-form") && element.shownHtml !== undefined && this.awaits(({ type }) => type === "control" || type === "write")) continue;
       if (html !== element.shownHtml) element.innerHTML = element.shownHtml = html;
     }
     if (focused && document.activeElement === document.body) document.getElementById(focused)?.focus();
+  }
+
+  drawText() {
+    this.fill(this.root);
+    this.stage.tellHost("drawn");
     // A screen reader gets the verdict once the hand rests, not thirty times a second.
     clearTimeout(this.speaking);
     this.speaking = setTimeout(() => {

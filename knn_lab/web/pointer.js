@@ -118,6 +118,7 @@ export function watchMap(lab) {
   });
   element.addEventListener("pointerleave", ({ pointerType }) => pointerType !== "touch" && lab.records.highlight(null));
   element.addEventListener("wheel", (event) => {
+    if (lab.store.isGuest && !event.ctrlKey) return; // The wheel is for the page around a frame.
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 5 : 1);
     zoomAt(lab, plane.pixelOf(event), Math.exp(Math.max(-300, Math.min(300, pixels)) * 0.0015));

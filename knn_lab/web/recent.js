@@ -20,6 +20,12 @@ function onceConfirmed(button, question, act) {
   button.onblur = () => (button.textContent = label);
 }
 
+export function download(text, name) {
+  const href = URL.createObjectURL(new Blob([text]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
 export class RecentWork {
   constructor({ store, link }, dialog) {
     Object.assign(this, { store, link, dialog });
@@ -52,11 +58,7 @@ export class RecentWork {
       this.dialog.close();
       this.link.report({ type: "open", form: await this.store.textOf(piece) });
     };
-    save.onclick = async () => {
-      const href = URL.createObjectURL(new Blob([await this.store.textOf(piece)]));
-      Object.assign(document.createElement("a"), { href, download: `${name.value || "scene"}.knn.json` }).click();
-      URL.revokeObjectURL(href);
-    };
+    save.onclick = async () => download(await this.store.textOf(piece), `${name.value || "scene"}.knn.json`);
     onceConfirmed(forget, "For good?", () => this.forget(piece.key));
     return row;
   }

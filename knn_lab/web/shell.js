@@ -53,7 +53,7 @@ const plots = `<div class="knn-layers"></div><div class="knn-axes"></div><canvas
 const saver = (what) => ["png", "svg"].map((format) =>
   `<button type="button" data-save="${what}" data-format="${format}">${what === "map" ? "Map" : "Chart"} as ${format.toUpperCase()}</button>`);
 
-const dialog = (name, title, content) => `
+export const dialog = (name, title, content) => `
 <dialog id="knn-${name}" aria-label="${title}"><div class="knn-dialog">
   <header><h2>${title}</h2><button type="button" class="knn-close" aria-label="Close">×</button></header>${content}
 </div></dialog>`;
@@ -67,6 +67,7 @@ const EDITOR = `
   <div class="knn-form" data-part="kind"></div>
   <textarea data-text="choices" rows="3" aria-label="The choices, one on each line" placeholder="The choices, one on each line" dir="auto"></textarea>
   <div class="knn-form" data-part="question"></div>
+  <div class="knn-checks" data-part="checks" role="status"></div>
   <details><summary>Controls under the text</summary><div class="knn-form" data-part="offered"></div></details>
 </div>`;
 

@@ -19,6 +19,7 @@ export class Stage {
   constructor(lab) {
     this.lab = lab;
     this.welcome = lab.find(".knn-welcome");
+    if (lab.store.isGuest) return;
     this.welcome.hidden = remembered("localStorage", "knnLabWelcomed", true) || /[?&](scene|lesson)=/.test(location.search);
     this.present(remembered("sessionStorage", "knnLabPresenting"));
   }
@@ -46,7 +47,7 @@ export class Stage {
 
   // Editing a lesson needs the settings and the tools.
   draw(hasLesson, isEditing) {
-    const isStaged = (hasLesson && !isEditing) || this.isPresenting;
+    const isStaged = (hasLesson && !isEditing) || this.isPresenting || this.lab.store.isGuest;
     if (hasLesson) this.welcome.hidden = true;
     if (isStaged === this.isStaged) return;
     this.isStaged = this.lab.root.classList.toggle("knn-staged", isStaged);

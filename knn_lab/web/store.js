@@ -20,10 +20,11 @@ export class Store {
   waiting = [];
   queue = Promise.resolve();
 
-  // `tell` takes a sentence for the user, and whether it is a warning.
-  constructor(tell) {
-    this.tell = tell;
-    this.ready = this.load().catch(() => this.fail());
+  // `tell` takes a sentence for the user, and whether it is a warning. `name` keeps labs on one origin apart.
+  // A guest, such as a frame in a course page, adds to Recent work but has no tab to take up or to leave.
+  constructor(tell, { name = "", isGuest = false }) {
+    Object.assign(this, { tell, name, isGuest, tabKey: `knnLabTab${name}`, gesturesKey: `knnLabGestures${name}` });
+    this.ready = isGuest ? Promise.resolve() : this.load().catch(() => this.fail());
   }
 
   fail() {
@@ -39,7 +40,7 @@ export class Store {
 
   async database() {
     if (this.opened) return this.opened;
-    const opened = await openDatabase();
+    const opened = await openDatabase(this.name);
     opened.onclose = opened.onversionchange = () => {
       opened.close();
       this.opened = null;
@@ -49,7 +50,7 @@ export class Store {
   }
 
   async load() {
-    await takeFormat1((tab, { text, when }) => {
+    if (!this.name) await takeFormat1((tab, { text, when }) => {
       this.inherited.push([tab, text]);
       return this.transact(async (shelves) => {
         await shelves.put("tabs", { key: tab, head: text, when, used: when, upTo: 0, attempts: 0 });
@@ -57,10 +58,10 @@ export class Store {
       });
     });
     // Only a page that has gone leaves its gestures. A duplicated tab finds none, and so gets a key of its own.
-    const [earlierKey, left] = [sessionStorage.knnLabTab, JSON.parse(sessionStorage.knnLabGestures ?? "null")];
+    const [earlierKey, left] = [sessionStorage[this.tabKey], JSON.parse(sessionStorage[this.gesturesKey] ?? "null")];
     this.stay();
     if (left && earlierKey) this.tab.key = earlierKey;
-    sessionStorage.knnLabTab = this.tab.key;
+    sessionStorage[this.tabKey] = this.tab.key;
     await this.transact(async (shelves) => {
       const tabs = await shelves.all("tabs");
       this.source = tabs.find(({ key }) => key === earlierKey) ?? latest(tabs, "when")[0];
@@ -74,14 +75,14 @@ export class Store {
   // A page that is closing cannot wait for the database.
   leave(gestures) {
     try {
-      sessionStorage.knnLabGestures = JSON.stringify(gestures);
+      if (!this.isGuest) sessionStorage[this.gesturesKey] = JSON.stringify(gestures);
     } catch {
       // Storage is off or full. The next page starts from the stored form alone.
     }
   }
 
   stay() {
-    sessionStorage.removeItem("knnLabGestures");
+    if (!this.isGuest) sessionStorage.removeItem(this.gesturesKey);
   }
 
   // The tab's work, for a new session. Work that has never got an answer may be what stops the server.
@@ -94,10 +95,12 @@ export class Store {
     const { head, data, upTo } = this.tab;
     if (!head) return { upTo, isAbandoned };
     this.tab.attempts++;
-    await this.transact(async (shelves) => {
-      await shelves.put("tabs", { ...this.tab, used: Date.now() }, this.texts);
-    }).catch(() => {});
+    await this.transact((shelves) => this.putTab(shelves, { ...this.tab, used: Date.now() }, this.texts)).catch(() => {});
     return { upTo, stored: textOf(this.tab, this.texts), held: data ?? [] };
+  }
+
+  async putTab(shelves, tab, texts) {
+    if (!this.isGuest) await shelves.put("tabs", tab, texts);
   }
 
   setAside() {
@@ -135,7 +138,7 @@ export class Store {
         const older = await Promise.all(taken_over.map((key) => shelves.remove("pieces", key)));
         for (const piece of pieces) notices.push(await this.keepPiece(shelves, piece, texts, older[0]?.when));
       }
-      await shelves.put("tabs", updates.at(-1).tab, updates.at(-1).texts);
+      await this.putTab(shelves, updates.at(-1).tab, updates.at(-1).texts);
       return notices.filter(Boolean).at(-1);
     }).then(
       (notice) => notice && this.tell(notice),

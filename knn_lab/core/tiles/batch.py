@@ -7,9 +7,13 @@ from typing import Literal
 import numpy as np
 
 from knn_lab.core.arrays import Array
+from knn_lab.core.workers import IN_A_BROWSER
 
 SHORT_LISTS = 300  # Up to this many steps of insertion beat a sort,
 MANY_COLUMNS = 200  # given this many columns for each candidate to spread NumPy's calls over.
+# NumPy's usual sort relies on vector instructions. A browser emulates them, and takes five times as long.
+SORT: Literal["stable"] | None = "stable" if IN_A_BROWSER else None
+PARTITIONED = 20 if IN_A_BROWSER else 256  # Longer lists are quicker to partition than to sort.
 
 
 class Batch:
@@ -102,11 +106,11 @@ def at_ranks(values: Array, first: int, last: int) -> Array:
         return values.min(axis=0, keepdims=True)
     is_short = width * min(last + 1, width - first) <= SHORT_LISTS and values.shape[1] > MANY_COLUMNS * width
     if not (is_short and values.flags.c_contiguous):
-        if width > 256 and last - first < 2:
+        if width > PARTITIONED and last - first < 2:
             values = np.partition(values.T, last).T
             return values[last : last + 1] if first == last else np.array([values[:last].max(axis=0), values[last]])
         ranked = values.T.copy()
-        ranked.sort()
+        ranked.sort(kind=SORT)
         return ranked.T[first : last + 1]
     if last + 1 <= width - first:
         return _inserted(values, last + 1, np.minimum, np.maximum)[first:]

@@ -4,6 +4,7 @@ import { Canvas } from "./main.js";
 
 const RECONNECT_MS = 400;
 const CALL_AGAIN_MS = 1000;
+const TYPING_MS = 500;
 const DRAWER_WIDTH = 768; // Up to this, the sidebar lies over the page.
 const beside = (name) => new URL(name, import.meta.url).href;
 
@@ -44,6 +45,17 @@ function keepSidebarInStep(isBehind) {
   call();
   calling = setInterval(call, CALL_AGAIN_MS);
 }
+
+// A text area reports only when it is left or on Ctrl+Enter, and a reload would lose what was typed until then.
+let isWaiting = false;
+addEventListener("input", ({ target }) => {
+  if (isWaiting || !target.matches("[class*=st-key-typed] textarea")) return;
+  isWaiting = true;
+  setTimeout(() => {
+    isWaiting = false;
+    target.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
+  }, TYPING_MS);
+});
 
 // Streamlit's own buttons open and close the sidebar. They are found by what they tell a screen reader.
 const sidebarButton = (isOpen) => document.querySelector(`[aria-controls=stSidebar][aria-expanded=${isOpen}]`);
