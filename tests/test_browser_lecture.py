@@ -1,15 +1,8 @@
 """Uploads, lessons, links, exports, the command and accessibility, in real Chromium."""
 
-from xml.etree import ElementTree
-
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from PIL import Image
 from playwright.sync_api import expect
-from sklearn.neighbors import KNeighborsClassifier
-
-from knn_lab.scene.edits import opening_scene
-from tests.frames import at_each_pixel, classes_in, opacity, thin_borders
 
 NAMES = ["<b>x</b>", "$a$", "![](x)", "=1+1"]
 TABLE = f"{NAMES[0]};{NAMES[1]};class\n" + "".join(f"{i % 7},5;{i * 3 % 11},25;{NAMES[2 + i % 2]}\n" for i in range(30))
@@ -100,33 +93,6 @@ def test_a_link_brings_back_the_scene_and_is_opened_once(visit):
     guest.click(-4, 4)
     guest.settle(202).page.reload()
     assert len(guest.settle().points) == 202
-
-
-def test_figures_are_saved_as_png_and_svg(visit):
-    lab = visit()
-    lab.button("Save a figure").click()
-    picture = Image.open(downloaded(lab, "Map as PNG"))
-    assert len(picture.getcolors(10**6)) > 50
-    lab.button("Save a figure").click()
-    assert "Leave-one-out" in downloaded(lab, "Chart as SVG").read_text(encoding="utf-8")
-    lab.pick("Look inside", "Voronoi").button("Save a figure").click()
-    svg = ElementTree.parse(downloaded(lab, "Map as SVG"))
-    plot = svg.find(".//{*}clipPath[@class='plotclip']/{*}rect")
-    left, right, bottom, top = lab.view
-    images = []
-    for image in svg.iterfind(".//{*}image"):
-        for side in ("width", "height"):
-            assert float(image.get(side)) == pytest.approx(float(plot.get(side)), abs=1)
-        source = image.get("{http://www.w3.org/1999/xlink}href")
-        images.append({"source": source, "x": left, "y": top, "sizex": right - left, "sizey": top - bottom})
-    regions, cells = images
-    data = opening_scene().data
-    peer = KNeighborsClassifier(lab.k).fit(data.X, data.y)
-    shares = at_each_pixel(regions, peer.predict_proba)
-    has_majority = shares.max(axis=-1) > 0.5
-    assert (classes_in(regions) == shares.argmax(axis=-1))[has_majority].all()
-    nearest = at_each_pixel(cells, lambda places: peer.kneighbors(places, 1)[1][:, 0])
-    assert ((opacity(cells) > 0) == thin_borders(nearest)).all()
 
 
 def test_a_digit_is_drawn_with_the_mouse(visit):

@@ -20,7 +20,7 @@ def board(study: Study, result: Verdict | None, screen: Screen) -> Html:
     return _images(study, result) if study.scene.board == "image" else _patterns(study, result, screen)
 
 
-def _nearest(study: Study, result: Verdict | None, most: int) -> list[tuple[int, str]]:
+def nearest(study: Study, result: Verdict | None, most: int) -> list[tuple[int, str]]:
     """Each neighbour's row, and its distance as written."""
     if result is None:
         return []
@@ -38,7 +38,7 @@ def _patterns(study: Study, result: Verdict | None, screen: Screen) -> Html:
         return button(choices[place], gesture, aria_label=label, id=f"knn-position-{feature}")
 
     rows: list[list[str]] = [[tag("b", "Query"), "", *map(switch, shown)]]
-    for row, distance in _nearest(study, result, MAX_LISTED):
+    for row, distance in nearest(study, result, MAX_LISTED):
         point = data.X[row]
         cells = (tag("span" if point[f] == query[f] else "mark", data.words(f)[int(point[f])]) for f in shown)
         rows.append([target(study, row), distance, *cells])
@@ -58,18 +58,18 @@ def _images(study: Study, result: Verdict | None) -> Html:
     query, ink = np.array(study.scene.query), study.data.ink
     marks_differences = study.scene.distance.is_categorical
     counts = np.isin(np.arange(64), study.scene.used)
-    nearest = []
-    for row, distance in _nearest(study, result, MAX_IMAGES):
+    shown = []
+    for row, distance in nearest(study, result, MAX_IMAGES):
         pixels = study.data.X[row]
         image = _image(pixels / ink, (pixels != query) & counts & marks_differences, f"Row {study.data.rows[row]}")
-        nearest.append(tag("figure", image, tag("figcaption", target(study, row), f"at {distance}")))
+        shown.append(tag("figure", image, tag("figcaption", target(study, row), f"at {distance}")))
     text = "Draw a digit, as tall as the grid."
     if marks_differences:
         text += " Red rings mark the pixels that differ."
-    if study.scene.k > len(nearest) == MAX_IMAGES:
+    if study.scene.k > len(shown) == MAX_IMAGES:
         text += f" The nearest {MAX_IMAGES} are shown."
     pad = tag("div", _image(query / ink, np.zeros(64, dtype=bool), "The query"), css="knn-pad")
-    return tag("div", pad, note(text), tag("div", *nearest, css="knn-nearest"), css="knn-images")
+    return tag("div", pad, note(text), tag("div", *shown, css="knn-nearest"), css="knn-images")
 
 
 def _image(ink: Array, differs: Array, label: str) -> Html:

@@ -9,7 +9,7 @@ from knn_lab.core.arrays import Array
 from knn_lab.data.generators import REACH, Recipe, Values
 from knn_lab.figures import layers, style, words
 from knn_lab.figures.labels import labels
-from knn_lab.figures.markers import MAX_MARKERS, Pen, Shown, Writing, all_rows, look_of, points, thinned, writing
+from knn_lab.figures.markers import MAX_MARKERS, Pen, Shown, Writing, all_rows, points, thinned, writing
 from knn_lab.figures.style import Figure, Screen, Trace
 from knn_lab.figures.truth import Truth, bayes_boundary
 from knn_lab.scene.scene import Box
@@ -45,28 +45,7 @@ class Map:
                 axis |= {"gridcolor": style.faded(self.screen.soft_ink, 0.3)} | ({"dtick": 1} if 2 < span < 30 else {})
         if len(self.study.axes) == 1 and self.study.data.classes:
             y["showticklabels"] = False
-        return {
-            "data": traces,
-            "layout": style.layout(self.screen, x, y),
-            "legend": self._legend(),
-            "paper": self.screen.paper,
-        }
-
-    def _legend(self) -> list[Trace]:
-        """Traces with nothing but a key, for a saved figure. The page has its own legend."""
-        data, nowhere = self.study.data, ([None], [None])
-        if data.classes:
-            return [
-                style.scatter(
-                    nowhere, "markers", marker=look_of(label), name=escape(self.scene.classes[label], quote=False)
-                )
-                for label in np.flatnonzero(np.bincount(data.y)).tolist()
-            ]
-        scale = [[place / (len(style.VIRIDIS) - 1), ink] for place, ink in enumerate(style.VIRIDIS)]
-        bar = {"color": style.scale_of(data), "colorscale": scale, "showscale": True}
-        return (
-            [] if self.is_graph else [style.scatter(([None] * 2, [None] * 2), "markers", marker=bar, showlegend=False)]
-        )
+        return {"data": traces, "layout": style.layout(self.screen, x, y), "paper": self.screen.paper}
 
     def regions(self, is_shown: bool) -> list[Figure]:
         if not is_shown or self.is_graph or not (raster := rasters.regions(self.study, self.grid)):

@@ -55,6 +55,7 @@ class Screen(Struct, frozen=True):
     dark: bool = False
     large: bool = False
     touch: bool = False
+    fineness: Annotated[int, Meta(ge=1, le=2)] = 1  # cells along a pixel's side: more for a saved figure
 
     def worded(self, text: str) -> str:
         """One of the lab's own sentences, for a finger if there is no mouse."""
@@ -94,7 +95,7 @@ class Screen(Struct, frozen=True):
     def cells(self) -> tuple[int, int]:
         """A cell for each pixel, within limits."""
         columns, rows = np.clip([self.width, self.height], LEAST_CELLS, MOST_CELLS).astype(int).tolist()
-        return columns, rows
+        return columns * self.fineness, rows * self.fineness
 
 
 def colour(label: int) -> str:
@@ -123,6 +124,26 @@ def value_colours(shares: Array) -> Array:
 
 def hex_code(parts: Array) -> str:
     return "#" + bytes(parts.astype(np.uint8)).hex()
+
+
+def in_grey(colours: Any) -> Array:
+    """Red, green and blue, each at the colour's lightness."""
+    return (np.asarray(colours) @ [0.299, 0.587, 0.114])[..., None].round().repeat(3, axis=-1)
+
+
+def hatching(shape: str, ink: str, spacing: float) -> Trace:
+    """A filled trace's fields for one of Plotly's patterns, with nothing between its strokes."""
+    pattern = {"shape": shape, "fgcolor": ink, "bgcolor": "rgba(0,0,0,0)", "size": spacing, "fgopacity": 1}
+    return {
+        "fillpattern": pattern | {"solidity": (0.25 if shape == "." else 0.55) / spacing},
+        "fillcolor": "rgba(0,0,0,0)",
+    }
+
+
+def swatch(hatched: Trace, ink: str) -> Trace:
+    """A legend's sample of a pattern. Plotly gives a bar's a square, and a filled line's only a sliver."""
+    look = {"pattern": hatched["fillpattern"], "color": hatched["fillcolor"], "line": {"color": ink, "width": 0.7}}
+    return {"type": "bar", "x": [None], "y": [None], "marker": look}
 
 
 def scale_of(data: Dataset) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """The regions of a map as vector outlines."""
 
 import numpy as np
-from contourpy import FillType, contour_generator
 
 from knn_lab.core.arrays import Array
 from knn_lab.study.rasters import Grid
@@ -12,10 +11,12 @@ def outlines(is_inside: Array, grid: Grid) -> list[Array]:
 
     A region that reaches the map's edge is closed beyond it, so that only true boundaries are in view.
     """
+    from contourpy import FillType, contour_generator  # Only now, so that a site starts sooner.
+
     left, right, bottom, top = grid.box
     cells = np.pad(is_inside, 3, mode="edge").astype(float)
     generator = contour_generator(z=cells, fill_type=FillType.ChunkCombinedOffset)
-    [corners], [starts] = generator.filled(0.5, 2)
+    corners, starts = (chunks[0] for chunks in generator.filled(0.5, 2))
     if corners is None or starts is None:
         return []
     cell = np.array([(right - left) / grid.columns, (top - bottom) / grid.rows])

@@ -44,7 +44,7 @@ class Answers:
 
 def longest_k(study: Study) -> int:
     """The curve runs to k = 100, and doubles its length as often as it takes to reach the scene's k."""
-    longest = min(len(study.sample.train) - 1, 100 << ((study.scene.k - 1) // 100).bit_length())
+    longest = min(len(study.sample.train) - 1, study.max_k or 100 << ((study.scene.k - 1) // 100).bit_length())
     return min(longest, MAX_K_ANEW) if study.scene.weighting.power is None else longest
 
 

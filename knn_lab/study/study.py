@@ -32,8 +32,11 @@ class Slice(NamedTuple):
 
 
 class Study:
-    def __init__(self, scene: Scene, memo: Memo | None = None, condensed: Array | None = None) -> None:
-        """`condensed` marks the training rows that may vote, if not all of them may."""
+    def __init__(
+        self, scene: Scene, memo: Memo | None = None, condensed: Array | None = None, max_k: int | None = None
+    ) -> None:
+        """`condensed` marks the training rows that may vote, if not all of them may. `max_k` ends the curves."""
+        self.max_k = max_k
         self.scene, self.data, self.memo, self.condensed = scene, scene.data, memo or Memo(), condensed
         self.task, self.columns = task_of(scene), Columns.of(scene)
         self.axes = tuple(scene.used.index(axis) for axis in scene.axes)  # among the model's features

@@ -12,7 +12,8 @@ from knn_lab.core.clock import Pausing, through
 from knn_lab.core.models import KNN
 from knn_lab.data.generators import Population, Values
 from knn_lab.figures import charts, keys, layers, query, style, words
-from knn_lab.figures.markup import Html, tag
+from knn_lab.figures.keys import Key
+from knn_lab.figures.markup import tag
 from knn_lab.figures.style import Figure, Screen, Trace
 from knn_lab.study.digits import all_rounded, number, to_check
 from knn_lab.study.jobs import PATIENCE, Slices, part_of, showing
@@ -49,10 +50,10 @@ class BiasVariance(View):
     def overlay(self) -> list[Trace]:
         return query.overlay(self.map, self.verdict, has_rings=False)  # They would cover what is on show.
 
-    def query_keys(self) -> list[Html]:
+    def query_keys(self) -> list[Key]:
         return [key for key in super().query_keys() if key != keys.ring("Neighbour")]
 
-    def keys(self) -> list[Html]:
+    def keys(self) -> list[Key]:
         if self.map.is_graph:
             return [keys.line("Other samples' fits", style.colour(0), width=1)]
         if self.study.data.classes:

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from knn_lab.figures import keys, layers, words
+from knn_lab.figures.keys import Key
 from knn_lab.figures.markup import Html, button, join, setting
 from knn_lab.figures.style import Figure, Screen
 from knn_lab.scene.scene import Scene
@@ -41,7 +42,7 @@ class Compare(View):
         apart = None if self.map.is_graph else self.disagreement()
         return [self.memo(_dots, apart, unit, self.screen)] if apart else []
 
-    def keys(self) -> list[Html]:
+    def keys(self) -> list[Key]:
         return [] if self.map.is_graph else [keys.dots("They disagree" if self.study.data.classes else "They differ")]
 
     def note(self) -> str:

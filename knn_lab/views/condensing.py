@@ -9,7 +9,7 @@ from knn_lab.core.clock import Pausing, through, time_left
 from knn_lab.core.condensing import condense
 from knn_lab.core.models import KNN
 from knn_lab.figures import keys
-from knn_lab.figures.markup import Html
+from knn_lab.figures.keys import Key
 from knn_lab.study import curves
 from knn_lab.study.digits import percent
 from knn_lab.study.jobs import Slices, part_of, showing
@@ -39,7 +39,7 @@ class Condensing(View):
             kept = study.memo(_among_training_rows, kept, study.voters, study.sample)
         return Study(study.scene, study.memo, condensed=kept)
 
-    def keys(self) -> list[Html]:
+    def keys(self) -> list[Key]:
         return [keys.dot("Dropped point", 0.25)]
 
     def note(self) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from knn_lab.core.arrays import Array
 from knn_lab.figures import charts, keys, style, words
+from knn_lab.figures.keys import Key
 from knn_lab.figures.markers import BEHIND_A_FOLD
 from knn_lab.figures.markup import Html, button, note, setting, tag
 from knn_lab.figures.style import Trace
@@ -60,7 +61,7 @@ class Folds(View):
     def over_points(self) -> list[Trace]:
         return [self.map.rings(np.intersect1d(self.mistakes(), self.map.shown.rows), style.ALARM, "octagon-open")]
 
-    def point_keys(self) -> list[Html]:
+    def point_keys(self) -> list[Key]:
         sample = self.study.sample
         found = [keys.dot(f"{len(sample.train):,} training", 1 if self.is_done else BEHIND_A_FOLD)]
         if len(sample.validation):
@@ -69,7 +70,7 @@ class Folds(View):
             found.append(keys.dot(f"{len(sample.test):,} test", 1, is_hollow=True))
         return found
 
-    def keys(self) -> list[Html]:
+    def keys(self) -> list[Key]:
         return [keys.ring("Mistake", style.ALARM)] if len(self.mistakes()) else []
 
     def note(self) -> str:

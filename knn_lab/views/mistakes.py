@@ -7,6 +7,7 @@ import numpy as np
 from knn_lab.core.arrays import Array
 from knn_lab.data.records import name_of
 from knn_lab.figures import keys, style
+from knn_lab.figures.keys import Key
 from knn_lab.figures.markup import Html, button, tag
 from knn_lab.figures.style import Trace
 from knn_lab.scene import edits
@@ -33,7 +34,7 @@ class Mistakes(View):
     def over_points(self) -> list[Trace]:
         return [self.map.rings(np.intersect1d(self.rows(), self.map.shown.rows), style.ALARM, "octagon-open")]
 
-    def keys(self) -> list[Html]:
+    def keys(self) -> list[Key]:
         return [keys.ring("Mistake" if self.study.data.classes else "Large error", style.ALARM)]
 
     def note(self) -> str:

@@ -11,6 +11,7 @@ from knn_lab.core.arrays import SAME_DISTANCE
 from knn_lab.core.kd_tree import Event
 from knn_lab.figures import charts, keys, query, style, trees, words
 from knn_lab.figures.ball import ball
+from knn_lab.figures.keys import Key
 from knn_lab.figures.markup import Html, button, join, note, setting, tag
 from knn_lab.figures.style import Trace
 from knn_lab.scene.scene import Scene
@@ -69,7 +70,7 @@ class SearchCost(View):
                 traces.append(query.spokes(drawn, place, study.voters[nearest], 0.8))
         return [*traces, *query.marker(drawn, place, screen.ink)]
 
-    def query_keys(self) -> list[Html]:
+    def query_keys(self) -> list[Key]:
         """The same at every step, so that the map keeps its size."""
         return [
             keys.ring("Query", text="?"),

@@ -14,6 +14,7 @@ from knn_lab.core import steps
 from knn_lab.core.arrays import Array
 from knn_lab.figures import keys, panels, query, words
 from knn_lab.figures.charts import Chart
+from knn_lab.figures.keys import Key
 from knn_lab.figures.markup import Html, button, join, setting, tag
 from knn_lab.figures.style import Trace
 from knn_lab.figures.sums import Written, abridged
@@ -82,7 +83,7 @@ class StepThrough(View):
         written = drawn.labels(rows[: len(texts)], texts)
         return [query.spokes(drawn, place, rows, 0.22), written, *query.marker(drawn, place, self.screen.ink)]
 
-    def query_keys(self) -> list[Html]:
+    def query_keys(self) -> list[Key]:
         if self.scene.step >= 2:
             return super().query_keys()
         ranks = [keys.text("Rank", "1")] if self.scene.step == 1 else []

@@ -7,6 +7,7 @@ import numpy as np
 
 from knn_lab.core.arrays import Array
 from knn_lab.figures import boards, charts, keys, panels, query, records, style, truth, words
+from knn_lab.figures.keys import Key
 from knn_lab.figures.map import Map
 from knn_lab.figures.markup import Html, button, join, tag
 from knn_lab.figures.records import Focus
@@ -91,7 +92,7 @@ class View:
         """What moves with the query."""
         return query.overlay(self.map, self.verdict)
 
-    def keys(self) -> list[Html]:
+    def keys(self) -> list[Key]:
         """For what it adds to the map."""
         return []
 
@@ -191,7 +192,7 @@ class View:
         titles = {"html:now": Html("k-NN"), "html:twin": Html("The true surface")}
         return {"twin": self.map.figure([]), "twin_images": [image], "twin_query": []} | titles
 
-    def query_keys(self) -> list[Html]:
+    def query_keys(self) -> list[Key]:
         found = [keys.ring("Query", text="?")]
         if result := self.verdict:
             if query.is_ringed(self.study, result):
@@ -199,11 +200,11 @@ class View:
             found.append(keys.line(f"Reach of k = {len(result.rows):,}", width=1))
         return found
 
-    def point_keys(self) -> list[Html]:
+    def point_keys(self) -> list[Key]:
         count = len(self.study.sample.test)
         return [keys.dot(words.counted(count, "test point"), 1, is_hollow=True)] if count else []
 
-    def all_keys(self) -> list[Html]:
+    def all_keys(self) -> list[Key]:
         study, scene, drawn = self.study, self.scene, self.map
         found = [] if scene.hide_query else self.query_keys()
         if self.shows_regions and study.data.classes:

@@ -3,7 +3,7 @@
 from knn_lab.core.models import KNN
 from knn_lab.core.tiles.summaries import nearest_rows
 from knn_lab.figures import keys, layers
-from knn_lab.figures.markup import Html
+from knn_lab.figures.keys import Key
 from knn_lab.figures.style import Figure, Screen
 from knn_lab.study.jobs import Slices
 from knn_lab.study.rasters import Grid, LastMaps, Raster, sharpening
@@ -18,7 +18,7 @@ class Voronoi(View):
         cells = self.memo.job(_cells, self.study.nearest_voter, self.study.slice, self.map.grid)
         return [self.memo(_outlines, cells, self.screen)] if cells else []
 
-    def keys(self) -> list[Html]:
+    def keys(self) -> list[Key]:
         return [keys.line("Voronoi cell", width=1)]
 
     def note(self) -> str:

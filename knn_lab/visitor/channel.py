@@ -19,8 +19,10 @@ from knn_lab.data.room import NoRoom
 from knn_lab.figures.markup import button, join, tag
 from knn_lab.figures.records import Focus
 from knn_lab.figures.style import Screen
+from knn_lab.handouts.figure import PAPERS, Wish, composing
 from knn_lab.scene import saved
-from knn_lab.study.jobs import seconds_for
+from knn_lab.scene.scene import Scene
+from knn_lab.study.jobs import Slices, as_job, seconds_for
 from knn_lab.study.memo import Memo, Unready
 from knn_lab.views import picture
 from knn_lab.visitor import controls, editor, weight
@@ -46,6 +48,7 @@ class Batch(Struct):
     screen: Screen
     gestures: list[tuple[int, Any]]
     focus: Focus = Focus()
+    wish: Wish | None = None  # while a figure is being saved
     stored: str | None = None  # with the first batch: the tab's work, as the browser has it
     held: list[str] = []  # and the fingerprints of its data
 
@@ -65,6 +68,7 @@ class Channel:
         self._storage: Storage | None = None  # until the browser has said what it holds
         self._acknowledged = self._serial = 0
         self._focus = Focus()
+        self._wish: Wish | None = None
         self._parts: dict[str, tuple[int, Any]] = {}  # each with the frame in which it last changed
         self._updates: dict[int, dict[str, Any]] = {}  # for the browser's storage, by frame, until seen
         self._drawn: list[Stage] = []  # the last two that differ in their scene
@@ -92,7 +96,7 @@ class Channel:
         with self.lab.lock:
             if self._storage is None:
                 self._restore(batch)
-            self.screen, self._focus = batch.screen, batch.focus
+            self.screen, self._focus, self._wish = batch.screen, batch.focus, batch.wish
             self._updates = {serial: update for serial, update in self._updates.items() if serial > batch.seen}
             for number, report in batch.gestures:
                 if number > self._acknowledged:
@@ -202,6 +206,7 @@ class Channel:
                         lab.memo.work()
                     parts = picture(lab.study, self.screen, self._focus)
                     parts |= banner(lab, self.screen)
+                    parts["figure"] = self._wish and lab.memo.job(_figure, lab.scene, self._wish)
                 parts["html:controls"] = form(controls.widgets(lab.scene, lab.page.controls if lab.page else ()))
                 break
             except Unready:
@@ -223,6 +228,15 @@ class Channel:
         lab.memo = Memo()
         lab.go_to(self._drawn[-1] if self._drawn else lab.first_stage)
         lab.message = "That could not be drawn, so the lab has gone back. What you made is in Recent work."
+
+
+def _figure(scene: Scene, wish: Wish) -> Slices[dict[str, Any] | None]:
+    """A fault in it must not cost the scene, as one in the picture does."""
+    try:
+        for progress, figure in as_job(composing(scene, wish)):
+            yield progress, figure and figure | {"scale": PAPERS[wish.size].scale}
+    except Exception as error:
+        yield 1.0, {"problem": f"This figure could not be made. {_why(error)}"}
 
 
 def encoded(frame: dict[str, Any]) -> str:

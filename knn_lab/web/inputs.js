@@ -13,14 +13,13 @@ export function watchControls(lab) {
     const [button, dialog] = [event.target.closest("button"), event.target.closest("dialog")];
     if (event.target === dialog || button?.matches(".knn-close")) return dialog.close();
     if (lab.isClosing && event.detail > 0 && !dialog) return;
-    const { gesture, tool, label, save, format, opens } = button?.dataset ?? {};
+    const { gesture, tool, label, opens } = button?.dataset ?? {};
     // The second half of a double click would act on whatever the first has brought.
     if (event.detail > 1 && isOnce) return;
     isOnce = Boolean(button?.closest("[data-once], .knn-guess"));
     if (gesture) link.report(meant(button, JSON.parse(gesture)));
     else if (tool) lab.choose({ tool });
     else if (label) lab.choose({ label: Number(label) });
-    else if (save) lab.save(save, format);
     else if (opens) lab.openDialog(opens);
     else if (button?.id === "knn-notice-close") lab.tell("");
     else if (button?.id === "knn-present") lab.stage.present(!lab.stage.isPresenting);

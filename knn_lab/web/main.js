@@ -5,6 +5,7 @@ import { Chart } from "./chart.js";
 import { watchForm, watchGuess } from "./controls.js";
 import { drawEditor, watchEditor } from "./editor.js";
 import { drawFields, showNumber } from "./fields.js";
+import { FigureSaver } from "./figure.js";
 import { watchControls, watchKeys } from "./inputs.js";
 import { Link } from "./link.js";
 import { Plane, decode } from "./plane.js";
@@ -37,7 +38,8 @@ export class Canvas {
     this.store = new Store((...notice) => this.tell(...notice), storage);
     this.records = new Records(this);
     this.stage = new Stage(this);
-    const sight = () => ({ screen: this.reportedScreen ?? this.screen(), focus: this.records.focus });
+    this.saver = new FigureSaver(this, this.find("#knn-saves"));
+    const sight = () => ({ screen: this.reportedScreen ?? this.screen(), focus: this.records.focus, wish: this.saver.wish });
     this.link = new Link(this.store, sight, () => (this.plane.element.dataset.idle = false));
     this.recentWork = new RecentWork(this, this.find("#knn-recent"));
     this.ready = this.store.ready.then(() => this.resume());
@@ -98,6 +100,7 @@ export class Canvas {
 
   openDialog(name) {
     if (name === "recent") this.recentWork.show();
+    else if (name === "saves") this.saver.show();
     else this.find(`#knn-${name}`).showModal();
   }
 
@@ -173,20 +176,6 @@ export class Canvas {
     return this.find(".knn-value input")?.valueAsNumber ?? this.label;
   }
 
-  titledChart() {
-    const [{ data, layout }, { width, height }] = [this.parts.chart, this.charts.chart.size];
-    const title = { text: this.find("[data-part=chart] h2").innerHTML, x: 0.02, y: 0.98, font: { size: layout.font.size } };
-    return { data, layout: { ...layout, title, width, height: height + 30, margin: { ...layout.margin, t: layout.margin.t + 30 } } };
-  }
-
-  save(what, format) {
-    const { data, layout } = what === "map" ? this.plane.whole() : this.titledChart();
-    const paper_bgcolor = getComputedStyle(this.root).backgroundColor;
-    const size = { width: layout.width, height: layout.height, scale: format === "png" ? 2 : 1 };
-    Plotly.downloadImage({ data, layout: { ...layout, paper_bgcolor } }, { format, filename: `knn-${what}`, ...size });
-    this.find("#knn-saves").close();
-  }
-
   drawSoon() {
     this.request ??= requestAnimationFrame(() => {
       this.request = null;
@@ -224,7 +213,7 @@ export class Canvas {
     // A view's own buttons could give an open question's answer away.
     for (const button of root.querySelectorAll(".knn-side button")) button.disabled = Boolean(parts["html:guess"]) && !parts.editor;
     this.records.draw();
-    for (const button of root.querySelectorAll("[data-save]")) button.disabled = !parts[button.dataset.save];
+    this.saver.draw();
     Object.assign(plane.element.dataset, { points, frame: frame.serial });
     this.drawnFrame = frame;
     this.drawIdle();

@@ -4,7 +4,6 @@ import { paint } from "./paint.js";
 
 const MARGIN = { l: 50, r: 6, t: 4, b: 38 };
 const LARGE_MARGIN = { l: 70, r: 8, t: 2, b: 48 };
-const LEGEND_WIDTH = 140;
 export const CONFIG = { staticPlot: true, typesetMath: false };
 
 // An image is decoded before it is shown, or the map would blink.
@@ -142,15 +141,5 @@ export class Plane {
       element.style.cssText = `left:${left - l}px;top:${top - t}px;width:${sizex / wide}px;height:${sizey / high}px`;
       return element;
     }));
-  }
-
-  // All the sheets as one Plotly figure, with a legend, for saving.
-  whole() {
-    // Plotly draws only one of several images that have the same place.
-    const images = this.images.map(({ element, ...image }, i) => ({ ...image, sizex: image.sizex * (1 + i * 1e-9) }));
-    const data = [...this.figure.data, ...this.query].map((trace) => ({ ...trace, showlegend: false }));
-    const layout = { ...this.layout(), images, showlegend: true, width: this.width + LEGEND_WIDTH };
-    layout.margin.r += LEGEND_WIDTH;
-    return { data: [...data, ...this.figure.legend], layout };
   }
 }

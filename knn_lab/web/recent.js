@@ -20,8 +20,8 @@ function onceConfirmed(button, question, act) {
   button.onblur = () => (button.textContent = label);
 }
 
-export function download(text, name) {
-  const href = URL.createObjectURL(new Blob([text]));
+export function download(content, name) {
+  const href = URL.createObjectURL(new Blob([content], { type: content.type }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);
 }

@@ -50,8 +50,19 @@ const action = (name, label, attributes) =>
 const press = (name, label) => action(name, label, `data-gesture='{"type":"press","button":"${name}"}'`);
 const mode = (name, text, attributes) => `<button type="button" id="knn-${name}" ${attributes}>${icon(name)}<span>${text}</span></button>`;
 const plots = `<div class="knn-layers"></div><div class="knn-axes"></div><canvas class="knn-points"></canvas><canvas></canvas>`;
-const saver = (what) => ["png", "svg"].map((format) =>
-  `<button type="button" data-save="${what}" data-format="${format}">${what === "map" ? "Map" : "Chart"} as ${format.toUpperCase()}</button>`);
+const choice = (name, label, options) => `<label>${label} <select name="${name}">${Object.entries(options).map(([value, text]) =>
+  `<option value="${value}">${text}</option>`).join("")}</select></label>`;
+const SAVER = `
+<form>
+  ${choice("shows", "Show", { all: "All on stage", map: "The map or board", chart: "The charts" })}
+  ${choice("size", "For", { slide: "A 16:9 slide", column: "A column of print" })}
+  ${choice("ink", "In", { colour: "Colour", dark: "Colour on dark", black: "Black and white" })}
+</form>
+<img alt="The figure as it will be saved">
+<footer>
+  <p class="knn-note" role="status"></p><button type="button" data-format="copy">Copy</button>
+  <button type="button" data-format="png">Save as PNG</button><button type="button" data-format="svg">Save as SVG</button>
+</footer>`;
 
 export const dialog = (name, title, content) => `
 <dialog id="knn-${name}" aria-label="${title}"><div class="knn-dialog">
@@ -148,6 +159,6 @@ const SIDE = `
 
 export const SHELL = `
 <div class="knn-stage"><div class="knn-first">${LESSON}${MAIN}${ANSWER}</div>${SIDE}</div>
-${dialog("saves", "Save a figure", `<div class="knn-savers">${[...saver("map"), ...saver("chart")].join("")}</div>`)}
+${dialog("saves", "Save a figure", SAVER)}
 ${dialog("shortcuts", "Shortcuts", `<table>${SHORTCUTS.map(shortcut).join("")}</table>`)}
 ${dialog("recent", "Recent work", `<ul></ul><footer><p class="knn-note"></p><button type="button" id="knn-forget-all">Forget all</button></footer>`)}`;

@@ -124,6 +124,8 @@ def _notices(packages: Path, plotly: Path, font: Path) -> str:
         licences[wheel.stem] = sorted(
             path for path in wheel.rglob("*") if re.match("LICEN|COPY", path.name) and path.is_file()
         )
+        if not licences[wheel.stem]:  # Then its description names the licence and the author.
+            licences[wheel.stem] = [wheel / "METADATA"]
     licences["Python"] = list(Path(sysconfig.get_path("stdlib")).glob("LICENSE.txt"))
     credits = "\n".join(f"{entry.title}: {entry.credit}" for entry in BUNDLED.values())
     sections = {"Data": credits, "Pyodide and Python": (STATIC / "runtime.txt").read_text(encoding="utf-8")}
