@@ -1,4 +1,7 @@
-"""Turning what a caller passes into the arrays that the steps need, or saying why it cannot be done."""
+"""Turning what a caller passes into the arrays that the steps need, or saying why it cannot be done.
+
+Some messages end in scikit-learn's wording, which its checks look for.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -12,6 +15,11 @@ from knn_lab.core.arrays import Array
 
 LARGEST = 1e100  # Squares of values within these bounds neither overflow nor vanish.
 SMALLEST_RANGE = 1e-100
+UNSEEN = -1  # the code of a query's category that the data lacks
+
+
+class WrongType(ValueError, TypeError):
+    """The lab promises a ValueError for bad input, and scikit-learn expects a TypeError for this kind."""
 
 
 class Features:
@@ -19,14 +27,17 @@ class Features:
 
     def __init__(self, X: Any, allow_text: bool) -> None:
         self.allow_text = allow_text
-        self.names = _column_names(X)
+        self.names = column_names(X)
         table = _as_table(X, "X")
         if allow_text and _is_list_of_strings(table):
             table = _characters(table, "X")
         elif table.ndim == 1:
             table = table[:, None]
         if table.size == 0:
-            raise ValueError("X is empty: fitting needs at least one point with one feature.")
+            lacking = "feature" if len(table) else "row"
+            raise ValueError(
+                f"X is empty: it has 0 {lacking}(s) (shape={table.shape}) while a minimum of 1 is required."
+            )
         self.width = table.shape[1]
         self.codes: list[dict[str, int]] = []
         if allow_text and table.dtype.kind in "OSUT":
@@ -37,6 +48,10 @@ class Features:
 
     def read(self, Q: Any) -> Array:
         """Queries as (count, width) numbers."""
+        return self._numbers(self.arranged(Q), "The query")
+
+    def arranged(self, Q: Any) -> Array:
+        """Queries as (count, width) values of any type, in the data's order of columns."""
         table = _as_table(Q, "The query")
         names = self._feature_names_of(Q)
         if names and self.names and names != self.names:
@@ -46,8 +61,11 @@ class Features:
         elif table.ndim == 1:
             table = table.reshape(-1, self.width) if self.width == 1 or not table.size else table[None]
         if table.shape[1] != self.width:
-            raise ValueError(f"The query has {table.shape[1]} features, but the data has {self.width}.")
-        return self._numbers(table, "The query")
+            raise ValueError(
+                f"The query has {table.shape[1]} features, but the data has {self.width}. "
+                f"(X has {table.shape[1]} features, but KNN is expecting {self.width} features as input.)"
+            )
+        return table
 
     def _feature_names_of(self, Q: Any) -> list[Any]:
         """A Series is one row, named by its index, unless the data was a single column."""
@@ -55,7 +73,7 @@ class Features:
             index = list(getattr(Q, "index", []))
             if len(self.names) > 1 or index == self.names:
                 return index
-        return _column_names(Q)
+        return column_names(Q)
 
     def _places_among(self, names: list[Any]) -> list[int]:
         """Where each of the data's columns is among the query's."""
@@ -94,16 +112,15 @@ class Features:
             for place, value in np.ndenumerate(table):
                 if _is_missing(value):
                     raise _bad_value(name, value, place, columns)
-        unseen = -1
         coded = zip(self.codes, table.T, strict=True)
-        return np.array([[codes.get(w, unseen) for w in _words(c)] for codes, c in coded], float).T
+        return np.array([[codes.get(w, UNSEEN) for w in _words(c)] for codes, c in coded], float).T
 
 
 def _is_series(values: Any) -> bool:
     return hasattr(values, "to_frame") and hasattr(values, "name")
 
 
-def _column_names(values: Any) -> list[Any]:
+def column_names(values: Any) -> list[Any]:
     """Empty for lists and arrays, which are matched by position."""
     if _is_series(values):
         return [] if values.name is None else [values.name]
@@ -177,7 +194,8 @@ def as_numbers(values: Any, name: str, columns: Sequence[Any] = ()) -> Array:
     """Finite floats. Small integer types would wrap around when subtracted. `columns` are named in messages."""
     given = np.asarray(values)
     if given.dtype.kind in "cmMV":
-        raise ValueError(f"{name} must hold plain numbers, not {given.dtype}.")
+        cause = " Complex data not supported." if given.dtype.kind == "c" else ""
+        raise ValueError(f"{name} must hold plain numbers, not {given.dtype}.{cause}")
     try:
         numbers = np.asarray(given, dtype=float, order="C")
     except (TypeError, ValueError, OverflowError):
@@ -194,12 +212,16 @@ def as_numbers(values: Any, name: str, columns: Sequence[Any] = ()) -> Array:
 def _bad_value(name: str, value: Any, place: tuple[int, ...], columns: Sequence[Any]) -> ValueError:
     where = f"row {place[0]}, column {columns[place[1]]!r}" if columns else f"row {place[0]}"
     if _is_missing(value):
-        return ValueError(f"{name} has a missing value in {where}.")
+        return ValueError(f"{name} has a missing value in {where}. NaN, None and NA cannot be used.")
     if isinstance(value, int | float):
         shown = f"{value:g}" if isinstance(value, float) else "a whole number"
         return ValueError(f"{name} has {shown}, beyond the limit of {LARGEST:g}, in {where}.")
-    what = f"the text {str(value)[:40]!r}" if isinstance(value, str) else f"a value of type {type(value).__name__}"
-    return ValueError(f"{name} must hold numbers only, but has {what} in {where}.")
+    if isinstance(value, str):
+        return ValueError(f"{name} must hold numbers only, but has the text {str(value)[:40]!r} in {where}.")
+    return WrongType(
+        f"{name} must hold numbers only, but has a value of type {type(value).__name__} in {where}. "
+        "Each value in this argument must be a number, or a string that spells a number."
+    )
 
 
 def as_column(y: Any, count: int) -> Array:
@@ -213,7 +235,7 @@ def as_column(y: Any, count: int) -> Array:
         is_plain = kinds <= {int, float} or (len(kinds) == 1 and tuple not in kinds)
         column = np.array(items) if is_plain else np.fromiter(items, dtype=object)
     else:
-        raise ValueError("y must be a sequence, with one target for each row of X.")
+        raise ValueError("y should be a 1d array or a sequence, with one target for each row of X.")
     if column.ndim == 2 and column.shape[1] == 1:
         column = column[:, 0]
     if column.ndim != 1:
@@ -239,6 +261,8 @@ def as_classes(column: Array) -> tuple[Array, Array]:
     for code, label in enumerate(classes):
         if _is_missing(label):
             raise ValueError(f"y has a missing label in row {np.argmax(codes == code)}.")
+        if isinstance(label, float | np.floating) and np.isinf(label):
+            raise ValueError(f"y has the label {label} in row {np.argmax(codes == code)}, which names no class.")
     return classes, codes
 
 

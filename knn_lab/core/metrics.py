@@ -41,10 +41,15 @@ class Distance:
     """A metric with its p."""
 
     def __init__(self, name: str, p: float) -> None:
+        self._arguments = name, p
         self.metric = metric = METRICS[name]
         self.power = p if metric.has_p else metric.power
         self.plain: Callable[..., float] = partial(metric.plain, p=p) if metric.has_p else metric.plain
         self.measure: Callable[[Array, Array], Array] = partial(metric.arrays, p=p) if metric.has_p else metric.arrays
+
+    def __reduce__(self) -> tuple[type, tuple[str, float]]:
+        """By name, because the table's lambdas cannot be pickled."""
+        return Distance, self._arguments
 
     def parts(self, query: Array, point: Array) -> Array | None:
         """Numbers in proportion to what each feature adds, if the distance is made feature by feature."""

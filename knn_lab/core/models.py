@@ -11,7 +11,8 @@ import numpy as np
 from knn_lab.core import arrays
 from knn_lab.core.arrays import Array, Ties
 from knn_lab.core.clock import Pausing, checkpoint, to_the_end
-from knn_lab.core.inputs import Features, as_classes, as_column, as_numbers, check_comparable
+from knn_lab.core.estimator import Estimator, not_fitted, warn_if_column
+from knn_lab.core.inputs import Features, as_classes, as_column, as_numbers, check_comparable, column_names
 from knn_lab.core.metrics import METRICS, Distance
 from knn_lab.core.rescaling import rescaling
 from knn_lab.core.scaling import Scale
@@ -27,10 +28,10 @@ def check_count(value: Any, name: str) -> None:
         raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
 
 
-class KNN(ABC):
+class KNN(Estimator, ABC):
     """What both tasks share. Within the core, targets are numbers: values, or places in `classes_`."""
 
-    targets: Array
+    _eps: float | None
 
     def __init__(
         self,
@@ -48,7 +49,11 @@ class KNN(ABC):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Remember the points, X (n, features), and their targets, y (n,)."""
-        return to_the_end(self._fitting(X, y, may_change=True))
+        warn_if_column(y)
+        to_the_end(self._fitting(X, y, may_change=True))
+        if self.weighting.power:  # Predicting then changes no attribute, as scikit-learn requires.
+            self._eps = self.eps
+        return self
 
     def _fitting(self, X: Any, y: Any, may_change: bool) -> Pausing[Self]:
         self._check_settings()
@@ -57,10 +62,10 @@ class KNN(ABC):
         if may_change:
             features.points = features.points.copy()
         self._remember(as_column(y, len(features.points)))
-        self.features = features
-        self.scaler, self.points = yield from rescaling(features.points, "none" if is_categorical else self.scale)
-        self.search = Search(self.points, self.distance)
-        self._eps: float | None = None
+        self._features, self.target_name_ = features, next(iter(column_names(y)), None)
+        self._scaler, points = yield from rescaling(features.points, "none" if is_categorical else self.scale)
+        self._search = Search(points, self.distance)
+        self._eps = None
         self._fitted_with = self.metric, self.p, self.scale
         return self
 
@@ -104,7 +109,7 @@ class KNN(ABC):
 
     @property
     def distance(self) -> Distance:
-        return Distance(self.metric, self.p)
+        return Distance(self.metric, float(self.p))  # A float32 would round 1 / p.
 
     @property
     def weighting(self) -> Weighting:
@@ -140,14 +145,14 @@ class KNN(ABC):
     def restricted_to(self, rows: Array) -> Self:
         """A model that remembers only these rows, and measures as this one does."""
         other = copy(self)
-        other._eps, other.points, other.targets = self.eps, self.points[rows], self.targets[rows]
-        other.search = Search(other.points, self.distance)
+        other._eps, other._targets = self.eps, self.targets[rows]
+        other._search = Search(self.points[rows], self.distance)
         return other
 
     def check_ready(self) -> None:
         self._check_settings()
         if self._fitted_with is None:
-            raise ValueError("The model has no points yet: call fit(X, y) first.")
+            raise not_fitted("The model has no points yet: call fit(X, y) first.")
         if self._fitted_with != (self.metric, self.p, self.scale):
             raise ValueError("metric, p or scale has changed since fit: call fit(X, y) again.")
 
@@ -204,6 +209,8 @@ _CHOICES: dict[str, Iterable[str]] = {
 class KNNClassifier(KNN):
     """Answers with the label that the k nearest points vote for."""
 
+    _kind = "classifier"
+
     def predict_proba(self, Q: Any) -> Array:
         """Each class's share of the vote, (len(Q), classes), in the order of `classes_`."""
         totals = self.answers(self.prepare(Q), lambda distances, rows: self.totals(distances, rows).T)
@@ -216,7 +223,7 @@ class KNNClassifier(KNN):
         return float(np.mean(predicted.astype(object) == truth.astype(object)))
 
     def _remember(self, column: Array) -> None:
-        self.classes_, self.targets = as_classes(column)
+        self.classes_, self._targets = as_classes(column)
 
     @property
     def outcomes(self) -> int:
@@ -243,13 +250,15 @@ class KNNClassifier(KNN):
 class KNNRegressor(KNN):
     """Answers with the mean value of the k nearest points."""
 
+    _kind = "regressor"
+
     def score(self, X: Any, y: Any) -> float:
         """R²: 1 is perfect, and 0 is no better than the mean."""
         predicted, truth = self._scored(X, y)
         return r_squared(predicted, as_numbers(truth, "y"))
 
     def _remember(self, column: Array) -> None:
-        self.targets = as_numbers(column, "y").copy()
+        self._targets = as_numbers(column, "y").copy()
 
     def answer(self, distances: Array, rows: Array) -> Array:
         return self._running_answer(distances, rows)[:, -1].copy()

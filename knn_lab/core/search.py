@@ -16,6 +16,10 @@ class Search:
         self._shortlister = Shortlister(points, distance)
         self._thinned: tuple[int, Array, Search] | None = None
 
+    def __reduce__(self) -> tuple[type, tuple[Array, Distance]]:
+        """A pickle holds no tree or other cache."""
+        return Search, (self.points, self._shortlister.distance)
+
     @cached_property
     def has_embedding(self) -> bool:
         embedding = self._shortlister.embedding
