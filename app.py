@@ -4,6 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from knn_lab.ui import canvas, housekeeping, memory, page, routes, sidebar
+from knn_lab.ui.classes.page import StudentPage
 
 
 def main() -> None:
@@ -12,7 +13,8 @@ def main() -> None:
         sidebar.show(lab)
 
 
-app = st.App(main, routes=routes.ROUTES, middleware=[Middleware(memory.UploadGate)], lifespan=housekeeping.lifespan)
+middleware = [Middleware(StudentPage), Middleware(memory.UploadGate)]
+app = st.App(main, routes=routes.ROUTES, middleware=middleware, lifespan=housekeeping.lifespan)
 
 if __name__ == "__main__":  # AppTest runs this file as a script.
     main()

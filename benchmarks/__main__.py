@@ -3,7 +3,7 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import arithmetic, crowd, frames, maps, page, real_data, site
+from benchmarks import arithmetic, crowd, frames, live_class, maps, page, real_data, site
 
 SECTIONS = {
     "map": arithmetic.maps,
@@ -18,6 +18,7 @@ SECTIONS = {
     "large": real_data.large_pages,
     "frames": frames.slowest_frames,
     "crowd": crowd.crowd,
+    "class": live_class.live_class,
 }
 
 

@@ -89,6 +89,19 @@ def test_a_picture_comes_before_python_and_early_clicks_count(browser, site):
     page.close()
 
 
+def test_a_lesson_has_a_first_picture_too_and_a_figure_is_saved(browser, site):
+    page, held = browser.new_page(), []
+    page.route("**/worker.js", lambda route: held.append(route))
+    page.goto(site.url + "?lesson=week-3")
+    page.get_by_role("button", name="It falls").click()
+    held[0].continue_()
+    expect(Lab(page).settle().page.locator(".knn-outcome")).to_contain_text("You said It falls")
+    page.get_by_role("button", name="Tools").click()
+    page.get_by_role("button", name="Save a figure").click()
+    assert "Palmer penguins, 342 training" in downloaded(Lab(page), "Save as SVG").read_text(encoding="utf-8")
+    page.close()
+
+
 def test_work_is_kept_and_travels_between_the_hosts(visit, site, server):
     lab = visit("", site.url)
     lab.click(4, 4)
@@ -163,6 +176,7 @@ def test_frames_keep_apart_and_load_when_they_are_seen(browser, site):
         frames = [Lab(frame.content_frame()) for frame in page.query_selector_all("iframe")]
         frames[0].settle(1).map.click(position={"x": 100, "y": 60})
         assert (len(frames[0].settle(2).points), len(frames[1].settle(2).points), len(workers)) == (2, 2, 2)
+    expect(frames[0].page.get_by_role("link", name="Keep it")).not_to_have_attribute("href", f"{site.url}?scene={one}")
     page.locator("iframe").last.scroll_into_view_if_needed()
     expect(frames[2].settle().page.get_by_role("button", name="Back", exact=True)).to_be_disabled()
     expect(frames[2].page.get_by_role("button", name="Leave")).to_be_hidden()

@@ -71,7 +71,7 @@ def test_an_upload_enters_no_link_unasked(app):
     assert not has_link()
 
 
-LAYERS = ["core", "data", "scene", "study", "figures", "views", "lessons", "handouts", "visitor", "ui"]
+LAYERS = ["core", "data", "scene", "study", "figures", "views", "lessons", "handouts", "visitor", "live", "ui"]
 
 
 @pytest.mark.parametrize("layer", LAYERS[:-1])

@@ -39,7 +39,9 @@ def name_of(number_or_name: str) -> str:
 @cache
 def built_in(name: str) -> Lesson:
     if name not in files():
-        raise ValueError(f"There is no such lesson: they are numbered 1 to {len(files())}.")
+        raise ValueError(
+            f"There is no such lesson: the built-in ones are numbered 1 to {len(files())}. Look under Lessons."
+        )
     return lesson_of(files()[name])
 
 

@@ -13,6 +13,7 @@ from starlette.websockets import WebSocketDisconnect
 from knn_lab.ui import lanes
 from knn_lab.ui.visits import Visit
 from knn_lab.visitor.channel import LONGEST_PAUSE, Batch, encoded
+from knn_lab.visitor.lab import Lab
 
 T = TypeVar("T")
 
@@ -41,13 +42,15 @@ class Conversation:
             if self._sent is None:
                 return
             if batch and batch.brings_data:
-                await self._run(lanes.heavy, partial(self._channel.receive, batch))
+                await with_the_lab(self._visit.lab, lanes.heavy, partial(self._channel.receive, batch))
                 batch = None
             frame = None
             if not self._was_large and self._slow_frames < SLOW_RUN:
-                batch, frame = await self._run(lanes.light, partial(self._as_far_as_light, batch))
-            if frame := frame or await self._run(lanes.heavy, partial(self._whole, batch)):
+                batch, frame = await with_the_lab(self._visit.lab, lanes.light, partial(self._as_far_as_light, batch))
+            if frame := frame or await with_the_lab(self._visit.lab, lanes.heavy, partial(self._whole, batch)):
                 await self._send(frame)
+                if self._visit.on_frame:
+                    self._visit.on_frame()
             if self._is_slice_owed and not self._slicing:
                 self._slicing = asyncio.create_task(self._slice())
 
@@ -82,23 +85,25 @@ class Conversation:
         return encoded(frame)
 
     async def _slice(self) -> None:
-        await self._run(lanes.heavy, self._channel.work)
+        await with_the_lab(self._visit.lab, lanes.heavy, self._channel.work)
         self._is_slice_owed, self._slicing = False, None
         with suppress(WebSocketDisconnect, RuntimeError):  # Starlette's, for a socket that has closed meanwhile
             await self.answer()
 
-    async def _run(self, lane: Callable[[Callable[[], list[T]]], Awaitable[list[T]]], work: Callable[[], T]) -> T:
-        """While the visitor's sidebar has the lab, the wait is here, where it holds up nobody else."""
-        lock = self._visit.lab.lock
 
-        def if_free() -> list[T]:
-            if not lock.acquire(blocking=False):
-                return []
-            try:
-                return [work()]
-            finally:
-                lock.release()
+async def with_the_lab(
+    lab: Lab, lane: Callable[[Callable[[], list[T]]], Awaitable[list[T]]], work: Callable[[], T]
+) -> T:
+    """While the visitor's sidebar has the lab, the wait is here, where it holds up nobody else."""
 
-        while not (results := await lane(if_free)):
-            await asyncio.sleep(LAB_IS_BUSY)
-        return results[0]
+    def if_free() -> list[T]:
+        if not lab.lock.acquire(blocking=False):
+            return []
+        try:
+            return [work()]
+        finally:
+            lab.lock.release()
+
+    while not (results := await lane(if_free)):
+        await asyncio.sleep(LAB_IS_BUSY)
+    return results[0]

@@ -13,6 +13,7 @@ import streamlit as st
 from knn_lab.data import pace
 from knn_lab.data.tables.rows import decode
 from knn_lab.ui import lanes, memory, sessions, terminal, visits
+from knn_lab.ui.classes.sockets import end_idle_classes
 
 EVERY = 3.0  # seconds
 COLLECT_EVERY = 3  # rounds, at most: a collection holds everyone up for a tenth of a second
@@ -36,6 +37,7 @@ async def _keep_house() -> None:
     present, has_anyone_left, lowest = 0, False, memory.used()
     for round_ in count():
         await asyncio.sleep(EVERY)
+        end_idle_classes()
         expired = sessions.release_expired()
         before, present = present, visits.count()
         has_anyone_left |= expired > 0 or present < before

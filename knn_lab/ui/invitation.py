@@ -8,13 +8,17 @@ import streamlit as st
 from knn_lab.ui.command import CLASSROOM_ADDRESS
 from knn_lab.ui.copy_box import copy_box
 
-_THIS_COMPUTER = ("127.0.0.1", "localhost", "::1", "0.0.0.0")
+THIS_COMPUTER = ("127.0.0.1", "localhost", "::1", "0.0.0.0")
 
 
 def public_address() -> str:
+    return as_others_reach(st.context.url or "")
+
+
+def as_others_reach(address: str) -> str:
     """The page's address as others should open it, with no slash at the end."""
-    url = urlsplit(st.context.url or "")
-    if CLASSROOM_ADDRESS in os.environ and url.hostname in _THIS_COMPUTER:
+    url = urlsplit(address)
+    if CLASSROOM_ADDRESS in os.environ and url.hostname in THIS_COMPUTER:
         host = os.environ[CLASSROOM_ADDRESS]
         url = url._replace(netloc=f"{host}:{url.port}" if url.port else host)
     return url.geturl().rstrip("/")

@@ -21,7 +21,7 @@ def show(lab: Lab) -> None:
         if lesson.steps:
             st.button("Give it", on_click=partial(lab.start_lesson, lesson))
             st.button("Edit it", on_click=partial(lab.start_editing, lesson), disabled=lab.is_editing)
-            export = sharing.saved_file("Save", "lesson.knn.json", Work(lesson.pages[0].scene, lesson))
+            export = sharing.saved_file("Save", Work(lesson.pages[0].scene, lesson))
             wanted = export if export.button() else None
             st.button("New", help="Start another lesson. This one stays in Recent work.", on_click=lab.start_draft)
         if st.button("Open"):

@@ -24,9 +24,9 @@ from knn_lab.visitor import files, sharing, weight
 from knn_lab.visitor.lab import Lab
 
 
-def saved_file(label: str, name: str, work: Work) -> Export:
+def saved_file(label: str, work: Work) -> Export:
     is_heavy = sources.numbers_in(saved.datasets_in(work)) > sources.MAX_READABLE
-    return Export(label, name, lambda: saved.write_file(work), is_heavy)
+    return Export(label, sharing.file_name(work), lambda: saved.write_file(work), is_heavy)
 
 
 @st.dialog("Share", width="medium")
@@ -40,7 +40,7 @@ def share(lab: Lab) -> None:
         is_empty, is_condensed = not len(shown.voters), shown.condensed is not None
     is_large = weight.is_large(scene)
     exports = [
-        saved_file(f"{kind.capitalize()} file", f"{kind}.knn.json", work),
+        saved_file(f"{kind.capitalize()} file", work),
         Export("Points as CSV", "points.csv", lambda: takeaway.csv_file(scene.data), is_large, not len(scene.data.X)),
         Export("Python script", "knn_scene.py", lambda: _script(scene), is_large or is_condensed, is_empty),
     ]
@@ -50,6 +50,9 @@ def share(lab: Lab) -> None:
         for export in wanted:
             export.prepare()
     open_file(lab)
+    if st.button("Start a class", help="Students follow your scene on their phones, and answer your questions."):
+        lab.class_requests += 1
+        st.rerun()
 
 
 def _link(work: Work, kind: str) -> None:

@@ -17,6 +17,7 @@ class Visit:
         self.channel = Channel(self.lab)
         self.in_sidebar: object = None  # the outline that the sidebar last showed
         self.redraw: Callable[[], object] | None = None  # sends the canvas a frame
+        self.on_frame: Callable[[], None] | None = None  # tells the class that follows it
 
     @property
     def is_sidebar_stale(self) -> bool:

@@ -30,6 +30,8 @@ from knn_lab.visitor.banner import banner
 from knn_lab.visitor.forms import form
 from knn_lab.visitor.gestures import AnyGesture, Rest
 from knn_lab.visitor.lab import Lab, Stage
+from knn_lab.visitor.panel import Panel
+from knn_lab.visitor.parts import Parts
 from knn_lab.visitor.storage import Deferred, Storage
 from knn_lab.visitor.turns import pause_after
 
@@ -49,6 +51,7 @@ class Batch(Struct):
     gestures: list[tuple[int, Any]]
     focus: Focus = Focus()
     wish: Wish | None = None  # while a figure is being saved
+    has_panel: bool = False  # whether its host has no sidebar of its own
     stored: str | None = None  # with the first batch: the tab's work, as the browser has it
     held: list[str] = []  # and the fingerprints of its data
 
@@ -69,7 +72,7 @@ class Channel:
         self._acknowledged = self._serial = 0
         self._focus = Focus()
         self._wish: Wish | None = None
-        self._parts: dict[str, tuple[int, Any]] = {}  # each with the frame in which it last changed
+        self._parts, self._panel, self._has_panel = Parts(), Panel(), False
         self._updates: dict[int, dict[str, Any]] = {}  # for the browser's storage, by frame, until seen
         self._drawn: list[Stage] = []  # the last two that differ in their scene
         self._deferred: Deferred | None = None
@@ -80,6 +83,11 @@ class Channel:
         """Whether the next gesture or frame has much data to go through."""
         scenes = [self.lab.scene, *(self._storage.unsent if self._storage else ())]
         return any(map(weight.is_large, scenes))
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether the browser has brought its stored work. Until then, the lab holds only the opening scene."""
+        return self._storage is not None
 
     @property
     def is_writing(self) -> bool:
@@ -97,6 +105,7 @@ class Channel:
             if self._storage is None:
                 self._restore(batch)
             self.screen, self._focus, self._wish = batch.screen, batch.focus, batch.wish
+            self._has_panel = batch.has_panel
             self._updates = {serial: update for serial, update in self._updates.items() if serial > batch.seen}
             for number, report in batch.gestures:
                 if number > self._acknowledged:
@@ -158,11 +167,11 @@ class Channel:
             "html:message": join([tag("span", lab.message), dismiss]) if lab.message else "",
             "history": {"undo": bool(lab.undoable.past), "redo": bool(lab.undoable.future)},
             "recent_work_requests": lab.recent_work_requests,
+            "class_requests": lab.class_requests,
         }
         parts |= editor.parts(lab.in_editor) if lab.is_editing else {"editor": None}
-        for name in parts.keys() | self._parts.keys():
-            if name not in self._parts or self._parts[name][1] != parts.get(name):
-                self._parts[name] = self._serial, parts.get(name)
+        parts |= self._panel.parts(lab) if self._has_panel else {}
+        self._parts.update(parts, self._serial)
         if update := self._update(storage, is_resting):
             self._updates[self._serial] = update
         if not parts.get("is_outdated"):
@@ -177,7 +186,7 @@ class Channel:
             "progress": progress,
             "pending": progress < 1 or (storage.is_behind and not self._deferred),
             "pause": min(pause_after(self.session, perf_counter() - started), LONGEST_PAUSE),
-            "parts": {name: value for name, (changed, value) in self._parts.items() if changed > since},
+            "parts": self._parts.since(since),
         }
 
     def _update(self, storage: Storage, is_resting: bool) -> dict[str, Any] | None:
@@ -195,7 +204,7 @@ class Channel:
 
     @property
     def _last_picture(self) -> dict[str, Any]:
-        return {name: part for name, (_, part) in self._parts.items()} | {"is_outdated": True}
+        return self._parts.since(0) | {"is_outdated": True}
 
     def _picture(self, is_resting: bool) -> dict[str, Any]:
         lab = self.lab

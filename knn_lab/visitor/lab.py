@@ -60,7 +60,7 @@ class Lab:
         self.memo = Memo()
         self.message = ""  # why the last action could not be done
         self.held: dict[int | None, list[int]] = {}  # the row that the latest stroke drags, if it found one
-        self.recent_work_requests = 0
+        self.recent_work_requests = self.class_requests = 0  # Each makes the canvas open that dialog.
 
     @property
     def first_stage(self) -> Stage:

@@ -1,5 +1,6 @@
 """What Share hands over, in either host."""
 
+import re
 from collections.abc import Mapping
 from urllib.parse import quote
 
@@ -21,6 +22,11 @@ def kind_of(work: Work) -> str:
     return "lesson" if isinstance(work.lesson, Lesson) else "scene"
 
 
+def file_name(work: Work) -> str:
+    title = re.sub(r"\W+", "-", work.lesson.title.lower()).strip("-")[:60] if isinstance(work.lesson, Lesson) else ""
+    return f"{title or kind_of(work)}.knn.json"
+
+
 def is_private(work: Work) -> bool:
     return any(data.is_private for data in saved.datasets_in(work))
 
@@ -36,5 +42,5 @@ def link(address: str, work: Work, published: Mapping[str, Lesson] | None = None
 
 def snippet(link: str) -> str:
     """HTML that embeds a site's link in another page."""
-    look = "width:100%;height:560px;border:0"
+    look = "width:100%;height:680px;border:0"
     return tag("iframe", src=link.replace("?", "?embed&", 1), title="KNN Lab", loading="lazy", style=look)

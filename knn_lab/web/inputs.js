@@ -107,7 +107,7 @@ export function watchKeys(lab) {
   document.addEventListener("keydown", (event) => {
     cameByTab ||= event.key === "Tab";
     if (event.key === "?" && lab.find("#knn-shortcuts").open) return lab.find("#knn-shortcuts").close();
-    if (!lab.parts.state || document.querySelector("[role=dialog], dialog[open]")) return;
+    if (!lab.parts.state || lab.link.isMuted || document.querySelector("[role=dialog], dialog[open]")) return;
     // A dropdown keeps the focus after a choice by mouse, but nobody is typing in it.
     const isIdleList = !cameByTab && event.target.matches?.("[role=combobox][aria-expanded=false]");
     const isTyping = !isIdleList && event.target.closest?.("textarea, input:not([type=range], [type=checkbox])");

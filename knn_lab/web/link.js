@@ -9,6 +9,7 @@ export class Link {
   acknowledged = 0;
   seen = 0;
   lastInput = 0;
+  isMuted = false; // while the canvas shows someone else's picture
 
   constructor(store, sight, onReport) {
     Object.assign(this, { store, sight, onReport });
@@ -16,6 +17,7 @@ export class Link {
 
   // With `merge`, an unsent gesture of the same kind and stroke gives way to this one.
   report(gesture, merge = false) {
+    if (this.isMuted && gesture.type !== "rest") return;
     const [number, last] = this.log.at(-1) ?? [];
     if (merge && number > this.sent && last.type === gesture.type && last.stroke === gesture.stroke) {
       this.log.pop();

@@ -27,19 +27,20 @@ export class Canvas {
   parts = {};
   tool = "draw";
   label = 0;
+  marks = []; // what a host adds over the map
   strokes = Date.now();
 
-  // `plotlyUrl` may be a promise. `storage` is for store.js.
-  constructor(plotlyUrl, storage = {}) {
+  // `plotlyUrl` may be a promise. `name` and `isGuest` are for store.js.
+  constructor(plotlyUrl, { name = "", isGuest = false, hasPanel = false } = {}) {
     this.root = Object.assign(document.createElement("div"), { className: "knn-lab", innerHTML: SHELL });
     this.plane = new Plane(this.find(".knn-map"));
     this.twin = new Plane(this.find(".knn-twin"));
     this.charts = { chart: new Chart(this.find(".knn-chart")), histogram: new Chart(this.find(".knn-histogram")) };
-    this.store = new Store((...notice) => this.tell(...notice), storage);
+    this.store = new Store((...notice) => this.tell(...notice), { name, isGuest });
     this.records = new Records(this);
     this.stage = new Stage(this);
     this.saver = new FigureSaver(this, this.find("#knn-saves"));
-    const sight = () => ({ screen: this.reportedScreen ?? this.screen(), focus: this.records.focus, wish: this.saver.wish });
+    const sight = () => ({ screen: this.reportedScreen ?? this.screen(), focus: this.records.focus, wish: this.saver.wish, has_panel: hasPanel });
     this.link = new Link(this.store, sight, () => (this.plane.element.dataset.idle = false));
     this.recentWork = new RecentWork(this, this.find("#knn-recent"));
     this.ready = this.store.ready.then(() => this.resume());
@@ -120,13 +121,19 @@ export class Canvas {
     return { width, height, dark: red + green + blue > 384, large: this.stage.isLarge, touch: IS_TOUCH };
   }
 
-  receive(frame) {
-    if (!frame.isStandIn) this.link.accept(frame);
+  // A frame's storage, without its picture.
+  keep(frame) {
+    this.link.accept(frame);
     this.store.keep(frame.updates).then(() => {
       if (frame.is_stored) this.link.forget(frame.acknowledged);
       this.storedFrame = frame;
       this.drawIdle();
     });
+  }
+
+  // A stand-in is a picture from elsewhere, which answers no gesture.
+  receive(frame) {
+    if (!frame.isStandIn) this.keep(frame);
     const decoded = Promise.all([...(frame.parts.map_images ?? []), ...(frame.parts.twin_images ?? [])].map(decode));
     this.queue = Promise.all([this.queue, decoded]).then(() => this.take(frame)).catch(console.error);
   }
@@ -136,6 +143,7 @@ export class Canvas {
     this.frame = frame;
     const { state, box, is_outdated } = this.parts;
     if (frame.parts.recent_work_requests) this.openDialog("recent");
+    if (frame.parts.class_requests) this.stage.tellHost("class");
     // Until a slow scene's picture is ready, the last one stays, faded.
     this.root.classList.toggle("knn-outdated", Boolean(is_outdated));
     Object.assign(this.find("progress"), { hidden: frame.progress >= 1, value: frame.progress });
@@ -147,6 +155,11 @@ export class Canvas {
   // Whether a gesture of this kind is newer than the picture, which must then not undo it on screen.
   awaits(test) {
     return this.link.log.some(([number, gesture]) => number > this.frame.acknowledged && test(gesture));
+  }
+
+  mark(traces) {
+    this.marks = traces;
+    this.drawSoon();
   }
 
   look(box) {
@@ -203,7 +216,7 @@ export class Canvas {
     const [screen, before] = [this.screen(), this.reportedScreen];
     this.reportedScreen = screen;
     if (JSON.stringify(screen) !== JSON.stringify(before)) link.report({ type: "resize" }, true);
-    twin.box = plane.box;
+    [twin.box, plane.marks] = [plane.box, this.marks];
     for (const [name, one] of Object.entries({ map: plane, twin })) {
       Object.assign(one, { shapes: parts.shapes, figure: parts[name], images: parts[`${name}_images`], query: parts[`${name}_query`] }).draw();
     }
@@ -211,7 +224,7 @@ export class Canvas {
     for (const name of ["undo", "redo"]) this.find(`#knn-${name}`).setAttribute("aria-disabled", !parts.history[name]);
     for (const [name, isOn] of Object.entries(parts.state.hidden)) this.find(`#knn-${name}`).setAttribute("aria-pressed", isOn);
     // A view's own buttons could give an open question's answer away.
-    for (const button of root.querySelectorAll(".knn-side button")) button.disabled = Boolean(parts["html:guess"]) && !parts.editor;
+    for (const button of root.querySelectorAll(".knn-side [data-part] button")) button.disabled = Boolean(parts["html:guess"]) && !parts.editor;
     this.records.draw();
     this.saver.draw();
     Object.assign(plane.element.dataset, { points, frame: frame.serial });
@@ -222,7 +235,7 @@ export class Canvas {
   // Whether every gesture is answered, drawn and stored.
   drawIdle() {
     const frame = this.drawnFrame;
-    const isCurrent = frame && frame === this.storedFrame && !frame.isStandIn && frame.acknowledged >= this.link.count;
+    const isCurrent = frame && frame === this.storedFrame && frame.acknowledged >= this.link.count;
     this.plane.element.dataset.idle = Boolean(isCurrent) && !frame.pending && !frame.is_host_behind;
   }
 

@@ -18,6 +18,7 @@ export class Plane {
   width = 0;
   height = 0;
   drawn = {};
+  marks = [];
 
   constructor(element) {
     this.element = element;
@@ -113,16 +114,17 @@ export class Plane {
 
   draw() {
     if (!this.figure || !this.width) return;
-    const { figure, images, query, drawn, isQueryHeld } = this;
+    const { figure, images, query, drawn, isQueryHeld, marks } = this;
     const [frame, axes] = [[...this.box, ...this.size, devicePixelRatio].join(), JSON.stringify(figure.layout)];
     const hasMoved = frame !== drawn.frame;
     if (hasMoved || images !== drawn.images) this.drawLayers();
     if (hasMoved || axes !== drawn.axes) Plotly.react(this.axes, [], this.layout(), CONFIG);
     if (hasMoved || figure !== drawn.figure) paint(this.points, (this.element.traces = figure.data), this.sheet);
-    if (hasMoved || query !== drawn.query || isQueryHeld !== drawn.isQueryHeld) {
-      paint(this.overlay, query.filter((trace) => !isQueryHeld || !["query", "badge"].includes(trace.meta)), this.sheet);
+    if (hasMoved || query !== drawn.query || isQueryHeld !== drawn.isQueryHeld || marks !== drawn.marks) {
+      this.element.marks = marks;
+      paint(this.overlay, [...query.filter((trace) => !isQueryHeld || !["query", "badge"].includes(trace.meta)), ...marks], this.sheet);
     }
-    this.drawn = { frame, axes, figure, images, query, isQueryHeld };
+    this.drawn = { frame, axes, figure, images, query, isQueryHeld, marks };
   }
 
   get sheet() {

@@ -11,7 +11,7 @@ const ROW = `
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 // Forgetting cannot be undone, so it takes a second click, and the second half of a double click is none.
-function onceConfirmed(button, question, act) {
+export function onceConfirmed(button, question, act) {
   const label = button.textContent;
   button.onclick = ({ detail }) => {
     if (button.textContent !== question) button.textContent = question;
@@ -43,7 +43,7 @@ export class RecentWork {
     this.dialog.querySelector("#knn-forget-all").hidden = !pieces.length;
     this.dialog.querySelector("footer p").textContent = pieces.length
       ? `${pieces.length} of at most ${MAX_PIECES}, kept in this browser. Click a name to change it.`
-      : "Nothing yet. Whatever you draw, type, upload or write is kept here, in this browser.";
+      : "Nothing yet. Whatever you make is kept here, in this browser.";
   }
 
   row(piece) {

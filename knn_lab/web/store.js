@@ -22,7 +22,7 @@ export class Store {
 
   // `tell` takes a sentence for the user, and whether it is a warning. `name` keeps labs on one origin apart.
   // A guest, such as a frame in a course page, adds to Recent work but has no tab to take up or to leave.
-  constructor(tell, { name = "", isGuest = false }) {
+  constructor(tell, { name, isGuest }) {
     Object.assign(this, { tell, name, isGuest, tabKey: `knnLabTab${name}`, gesturesKey: `knnLabGestures${name}` });
     this.ready = isGuest ? Promise.resolve() : this.load().catch(() => this.fail());
   }

@@ -1,1 +1,1 @@
-"""The lab as a static site: `build` writes the folder, and `host` and `panel` run in each visitor's browser."""
+"""The lab as a static site: `build` writes the folder, and `host` runs in each visitor's browser."""

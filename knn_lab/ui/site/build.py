@@ -7,8 +7,11 @@ import shutil
 import sysconfig
 import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
 from string import Template
+from typing import Any
 
 import msgspec
 
@@ -17,21 +20,20 @@ from knn_lab.data.bundled import BUNDLED
 from knn_lab.figures.style import Screen
 from knn_lab.scene import edits, saved
 from knn_lab.scene.lesson import Lesson
-from knn_lab.scene.scene import Scene
 from knn_lab.scene.work import Work
-from knn_lab.study.memo import Memo
-from knn_lab.study.study import Study
-from knn_lab.ui.site import downloads, host, panel, runtime
+from knn_lab.ui.site import downloads, host, runtime
 from knn_lab.ui.site.downloads import PINS
 from knn_lab.views import picture
 from knn_lab.visitor import files
+from knn_lab.visitor.banner import banner
 from knn_lab.visitor.channel import encoded
 from knn_lab.visitor.lab import Lab, Setup
+from knn_lab.visitor.panel import Panel
 
 STATIC = Path(__file__).with_name("static")
 MARK = ".knn-lab-site"
 ASSETS = re.compile(r"lab-[0-9a-f]{12}")
-SHAPES = (0.7, 0.85, 1.0, 1.15, 1.3, 1.5, 1.8)  # of the map, as width over height, for which a first picture is drawn
+SHAPES = (0.8, 1.0, 1.15, 1.4)  # of the map, as width over height, for which a first picture is drawn
 FONTS = ("latin-wght-normal", "latin-wght-italic")
 
 
@@ -39,7 +41,10 @@ def build(folder: Path, lesson_files: Sequence[Path], scene_file: Path | None, s
     """Raises ValueError or OSError, in words for the user. The folder is touched only once all else has worked."""
     _check(folder)
     own = _lessons(lesson_files)
-    scene = _read(scene_file).scene if scene_file else edits.opening_scene()
+    opening = _read(scene_file) if scene_file else Work(edits.opening_scene())
+    if isinstance(opening.lesson, Lesson):
+        raise ValueError(f"{scene_file} holds a lesson. For that, use --lesson.")
+    scene = opening.scene
     if any(one.data.is_private for one in [scene, *(one for lesson in own.values() for one in lesson.scenes)]):
         say("Note: the site will hold data that you uploaded, and anyone who can open it can read that.")
     for name in ("npm", "node"):
@@ -58,9 +63,15 @@ def build(folder: Path, lesson_files: Sequence[Path], scene_file: Path | None, s
         assets = runtime.files(pyodide, packages, scratch) | _page_files(plotly, font)
         sizes = {name: len(content) for name, content in assets.items() if name.endswith(".bin")}
         settings = {"lock": runtime.lock(pyodide), "sizes": sizes, "shapes": SHAPES}
-    say("[4/4] Drawing the first picture")
+    say("[4/4] Drawing the first pictures")
+    starts: list[str | Lesson | None] = [None, *lessons.titles(), *own.values()]
+    pictures: dict[str, bytes] = {}
+    for number, lesson in enumerate(starts):
+        pictures |= _first_pictures(Setup(scene, own), lesson, number)
+    numbers = {str(number): number for number in range(1, len(lessons.titles()) + 1)}
+    settings["lessons"] = numbers | {name: number for number, name in enumerate([*lessons.titles(), *own], start=1)}
     assets["settings.js"] = f"export const SETTINGS = {json.dumps(settings)};\n".encode()
-    _write(folder, assets, _first_pictures(scene, own), notices)
+    _write(folder, assets, pictures, notices)
     say(f"Done. To try it: python -m http.server --bind 127.0.0.1 --directory {folder}")
     for name, lesson in own.items():
         say(f"  ?lesson={name} opens “{lesson.title}”")
@@ -77,6 +88,8 @@ def _read(path: Path) -> Work:
         host.check_size(work)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read: {error.strerror}.") from None
     return work
 
 
@@ -104,16 +117,21 @@ def _page_files(plotly: Path, font: Path) -> dict[str, bytes]:
     }
 
 
-def _first_pictures(scene: Scene, own: dict[str, Lesson]) -> dict[str, bytes]:
+def _first_pictures(setup: Setup, lesson: str | Lesson | None, number: int) -> dict[str, bytes]:
     """What the page shows while Python starts."""
-    memo, pictures = Memo(), {}
-    rest = panel.parts(panel.outline(Lab(Setup(scene, own)))) | {"history": {"undo": False, "redo": False}}
-    for place, shape in enumerate(SHAPES):
-        for theme in ("light", "dark"):
-            screen = Screen(600 * shape, 600, dark=theme == "dark")
-            parts = memo.finished(lambda screen=screen: picture(Study(scene, memo), screen))  # type: ignore[misc]
-            pictures[f"first-{theme}-{place}.json"] = encoded(parts | rest).encode()
+    lab, pictures = Lab(setup), {}
+    if lesson:
+        lab.start_lesson(lesson)
+    rest = Panel().parts(lab) | {"history": {"undo": False, "redo": False}}
+    for (place, shape), theme in product(enumerate(SHAPES), ("light", "dark")):
+        screen = Screen(600 * shape, 600, dark=theme == "dark")
+        parts = lab.memo.finished(partial(_picture, lab, screen))
+        pictures[f"first-{number}-{theme}-{place}.json"] = encoded(parts | rest).encode()
     return pictures
+
+
+def _picture(lab: Lab, screen: Screen) -> dict[str, Any]:
+    return picture(lab.study, screen) | banner(lab, screen)
 
 
 def _notices(packages: Path, plotly: Path, font: Path) -> str:

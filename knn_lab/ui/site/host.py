@@ -14,9 +14,9 @@ from knn_lab.data.bundled import BUNDLED, Loaded
 from knn_lab.scene import saved
 from knn_lab.scene.lesson import Lesson
 from knn_lab.scene.work import Work
-from knn_lab.ui.site import panel
 from knn_lab.visitor import files, sharing
 from knn_lab.visitor.channel import Batch, Channel, encoded
+from knn_lab.visitor.controls import CONTROLS
 from knn_lab.visitor.lab import Lab, Setup
 
 MAX_POINTS = 20_000
@@ -54,6 +54,10 @@ class Site:
         )  # Work is slower here and holds nobody else up, so deadlines are doubled.
         for name, entry in BUNDLED.items():
             BUNDLED[name] = entry._replace(load=partial(_loaded, Path(folder, f"{name}.json")))
+        sizes = CONTROLS["size"].options
+        assert isinstance(sizes, dict)
+        for size in [size for size in sizes if size > MAX_POINTS]:
+            del sizes[size]
         course = msgspec.json.decode(Path(folder, "course.json").read_bytes(), type=Course)
         own = {name: saved.read(form).lesson for name, form in course.lessons.items()}
         lessons = {name: lesson for name, lesson in own.items() if isinstance(lesson, Lesson)}
@@ -61,7 +65,6 @@ class Site:
         self.channel = Channel(self.lab)
         self.session = self.channel.session
         self._sent = 0
-        self._outline: panel.Outline | None = None
 
     def answer(self, message: str) -> str | None:
         self.channel.receive(msgspec.json.decode(message, type=Batch))
@@ -70,17 +73,21 @@ class Site:
     def frame(self) -> str | None:
         if (frame := self.channel.frame(self._sent)) is None:
             return None
-        self._sent, outline = frame["serial"], panel.outline(self.lab)
-        if outline != self._outline:
-            frame["parts"] |= panel.parts(outline)
-            self._outline = outline
+        self._sent = frame["serial"]
         return encoded(frame)
 
     def share(self, address: str, from_the_start: bool) -> str:
         shared = sharing.shared(self.lab, from_the_start)
         link = sharing.link(address, shared, self.lab.setup.lessons)
         found = {"kind": sharing.kind_of(shared), "is_private": sharing.is_private(shared), "link": link}
-        return encoded(found | {"snippet": link and sharing.snippet(link), "file": saved.write(shared)})
+        return encoded(
+            found
+            | {
+                "name": sharing.file_name(shared),
+                "snippet": link and sharing.snippet(link),
+                "file": saved.write(shared),
+            }
+        )
 
     def open_file(self, name: str, content: Any) -> str | None:
         """`content` is JavaScript's array of bytes, cut off just past the limit."""

@@ -98,11 +98,9 @@ def _remove(folder: Path, patterns: list[str]) -> None:
 
 
 def _add_the_lab(packages: Path) -> None:
-    in_a_browser = [
-        PACKAGE / "ui" / name for name in ("__init__.py", "site/__init__.py", "site/host.py", "site/panel.py")
-    ]
+    in_a_browser = [PACKAGE / "ui" / name for name in ("__init__.py", "site/__init__.py", "site/host.py")]
     for path in [*PACKAGE.rglob("*.py"), *PACKAGE.glob("lessons/*.toml")]:
-        if path.relative_to(PACKAGE).parts[0] not in ("ui", "installed") or path in in_a_browser:
+        if path.relative_to(PACKAGE).parts[0] not in ("ui", "live", "installed") or path in in_a_browser:
             downloads.write(packages / path.relative_to(PACKAGE.parent), path.read_bytes())
     for name, entry in BUNDLED.items():
         loaded = {key: np.asarray(value).tolist() for key, value in entry.load()._asdict().items()}

@@ -1,31 +1,20 @@
 // The canvas's host in a Streamlit page: it gives the canvas a place and a socket, and keeps the sidebar in step.
 
+import { Lecturer } from "./lecturer.js";
 import { Canvas } from "./main.js";
+import { beside, converse } from "./sockets.js";
 
-const RECONNECT_MS = 400;
 const CALL_AGAIN_MS = 1000;
 const TYPING_MS = 500;
 const DRAWER_WIDTH = 768; // Up to this, the sidebar lies over the page.
-const beside = (name) => new URL(name, import.meta.url).href;
 
 // Streamlit may remount the component, so these outlive it.
 let canvas, token, setStateValue, calling;
 let calls = 0;
 
-function connect() {
-  const socket = new WebSocket(beside("channel").replace(/^http/, "ws"));
-  socket.onopen = () => socket.send(token);
-  socket.onclose = () => {
-    canvas.disconnect();
-    closeStreamlitsOutageDialog();
-    setTimeout(connect, RECONNECT_MS);
-  };
-  socket.onmessage = ({ data }) => {
-    const message = JSON.parse(data);
-    if (!message.serial) return canvas.connect(message.session, (batch) => socket.send(JSON.stringify(batch)));
-    keepSidebarInStep(message.is_host_behind);
-    canvas.receive(message);
-  };
+function onFrame(frame) {
+  keepSidebarInStep(frame.is_host_behind);
+  canvas.receive(frame);
 }
 
 // It would cover the map and swallow clicks. The canvas has its own notice, and keeps them.
@@ -81,7 +70,8 @@ export function show(component) {
   if (!canvas) {
     token = component.data;
     canvas = new Canvas(beside("plotly.min.js"));
-    canvas.ready.then(connect);
+    canvas.ready.then(() => converse(canvas, token, onFrame, closeStreamlitsOutageDialog));
+    new Lecturer(canvas, token);
     watchSidebar();
   }
   if (canvas.root.parentElement !== component.parentElement && component.parentElement.isConnected) {

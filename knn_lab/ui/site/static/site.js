@@ -66,14 +66,39 @@ class Python {
   }
 }
 
-// It is the opening scene's, so it is of no use where a link or earlier work will open.
+// There is one for the opening scene and for each lesson, but none for a scene's link or for earlier work.
 async function showFirstPicture(canvas, python) {
   await canvas.ready;
-  if (canvas.store.tab.head || canvas.link.log.length) return;
+  const lesson = address.searchParams.get("lesson")?.toLowerCase();
+  const number = lesson ? SETTINGS.lessons[lesson] : !canvas.store.tab.head && !canvas.link.log.length && 0;
+  if (!Number.isInteger(number) || address.searchParams.has("scene")) return;
+  canvas.stage.draw(Boolean(lesson), false);
   const { width, height, dark } = canvas.screen();
   const offBy = SETTINGS.shapes.map((shape) => Math.abs(Math.log((shape * height) / width)));
-  const parts = await (await fetch(beside(`first-${dark ? "dark" : "light"}-${offBy.indexOf(Math.min(...offBy))}.json`))).json();
-  if (!python.isLive) canvas.receive({ parts, serial: 0, acknowledged: 0, updates: [], progress: 1, pause: 0, isStandIn: true });
+  const name = `first-${number}-${dark ? "dark" : "light"}-${offBy.indexOf(Math.min(...offBy))}.json`;
+  const parts = await (await fetch(beside(name))).json();
+  canvas.receive({ parts, serial: 0, acknowledged: 0, updates: [], progress: 1, isStandIn: true });
+  news.textContent = "Starting Python. What you click now counts once it is ready.";
+  // A ring shows that a click was heard.
+  canvas.plane.element.addEventListener("click", () => {
+    const places = canvas.link.log.filter(([, { type }]) => type === "add").map(([, { at }]) => at);
+    const marker = { symbol: "circle-open", size: 12, color: "#85858C", line: { width: 2 } };
+    if (!python.isLive) canvas.mark([{ mode: "markers", x: places.map(([x]) => x), y: places.map(([, y]) => y), marker }]);
+  });
+  python.whenLive.then(() => canvas.queue).then(() => canvas.mark([]));
+}
+
+// A frame in another host's page cannot keep work, so its link to the lab follows what is on show.
+function addWayOut(canvas, python) {
+  address.searchParams.delete("embed");
+  const link = Object.assign(document.createElement("a"), { href: address, target: "_blank", textContent: "Open the lab ↗" });
+  canvas.find(".knn-modes").append(link);
+  let timer;
+  canvas.root.addEventListener("knn-drawn", () => {
+    link.textContent = canvas.parts.history.undo ? "Keep it in the lab ↗" : "Open the lab ↗";
+    clearTimeout(timer);
+    if (python.isLive) timer = setTimeout(async () => (link.href = JSON.parse(await python.ask("share", beside(".."), false)).link ?? address), 200);
+  });
 }
 
 function whenSeen(element) {
@@ -82,16 +107,14 @@ function whenSeen(element) {
 
 document.documentElement.classList.toggle("knn-embedded", isEmbedded);
 if (isEmbedded) await whenSeen(document.documentElement);
-news.textContent = "Starting Python. You can click already: nothing is lost.";
+news.textContent = "Starting Python…";
 
 const plotly = scriptAddress("plotly.bin");
-const canvas = new Canvas(plotly, { name: ` ${beside("..")}`, isGuest: isEmbedded });
+const canvas = new Canvas(plotly, { name: ` ${beside("..")}`, isGuest: isEmbedded, hasPanel: !isEmbedded });
 const python = new Python(canvas);
 document.querySelector("main").append(canvas.root);
-if (isEmbedded) {
-  address.searchParams.delete("embed");
-  canvas.find(".knn-modes").append(Object.assign(document.createElement("a"), { href: address, target: "_blank", textContent: "Open the lab ↗" }));
-} else document.body.prepend(new Panel(canvas, python, beside("..")).element);
+if (isEmbedded) addWayOut(canvas, python);
+else document.body.prepend(new Panel(canvas, python, beside("..")).element);
 
 // The first picture gets the line and the processor to itself.
 await Promise.allSettled([showFirstPicture(canvas, python), plotly]);

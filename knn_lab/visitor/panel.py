@@ -1,4 +1,4 @@
-"""A site's settings, as HTML: what the sidebar is to the full lab, from the same controls."""
+"""The settings as HTML, for a page with no sidebar: a site's, or a student's in a class."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,19 @@ class Outline(NamedTuple):
     about: tuple[str, ...]
 
 
-def outline(lab: Lab) -> Outline:
+class Panel:
+    def __init__(self) -> None:
+        self._last: tuple[Outline, dict[str, Html]] | None = None
+
+    def parts(self, lab: Lab) -> dict[str, Html]:
+        """Most gestures leave the panel as it was."""
+        shown = _outline(lab)
+        if self._last is None or self._last[0] != shown:
+            self._last = shown, _parts(shown)
+        return self._last[1]
+
+
+def _outline(lab: Lab) -> Outline:
     scene, draft = lab.scene, lab.draft.lesson
     groups = {
         "data": ["data", "new_sample"],
@@ -37,7 +49,7 @@ def outline(lab: Lab) -> Outline:
     return Outline(widgets, titles, described, controls.about(scene))
 
 
-def parts(shown: Outline) -> dict[str, Html]:
+def _parts(shown: Outline) -> dict[str, Html]:
     choices = (button(title, {"type": "visit", "lesson": name}) for name, title in shown.lessons.items())
     writing = [press("Add this scene", "add_step", id=None)]
     if shown.draft:

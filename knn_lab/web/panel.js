@@ -1,4 +1,4 @@
-// A site's settings and its Share dialog. ui/site/panel.py fills the parts.
+// The settings, for a page with no sidebar, and a site's Share dialog. visitor/panel.py fills the parts.
 
 import { watchForm } from "./controls.js";
 import { download } from "./recent.js";
@@ -23,7 +23,7 @@ ${copier("link", "A link that brings back exactly this")}${copier("snippet", "Th
 
 const PANEL = `
 <header>
-  <h1>KNN Lab</h1><button type="button" data-shows="lessons">Lessons</button><button type="button" data-shows="share">Share</button>
+  <h1>KNN Lab</h1><button type="button" data-shows="lessons">Lessons</button><button type="button" data-shows="share" data-site>Share</button>
   <button type="button" id="knn-close-panel" aria-label="Close the settings">×</button>
 </header>
 <div class="knn-data">${form("data")}<button type="button" id="knn-recent-work">Recent work</button></div>
@@ -31,10 +31,11 @@ ${section("Adjust the data", form("adjust"))}${form("model")}
 ${["Map", "Vote", "Evaluate", "Break it"].map((name) => section(name)).join("")}
 ${section("Make a lesson", '<div class="knn-draft" data-part="panel draft"></div>')}
 <div data-part="panel about"></div>
-<p class="knn-note">This site runs in your browser, with up to 20,000 points. Your own tables, the check with scikit-learn
+<p class="knn-note" data-site>This site runs in your browser, with up to 20,000 points. Your own tables, the check with scikit-learn
 and a live class need the full lab. <a href="licences.txt">Licences and credits</a></p>`;
 
 export class Panel {
+  // `python` is a site's, and `address` where that is published.
   constructor(canvas, python, address) {
     Object.assign(this, { canvas, python, address });
     const dialogs = dialog("lessons", "Lessons", '<div data-part="panel lessons"></div>') + dialog("share", "Share", SHARE);
@@ -42,6 +43,7 @@ export class Panel {
       className: "knn-lab knn-settings",
       innerHTML: `<aside id="knn-panel" aria-label="Settings">${PANEL}</aside>${dialogs}`,
     });
+    for (const one of this.element.querySelectorAll("[data-site]")) one.hidden = !python;
     for (const one of this.element.querySelectorAll(".knn-form")) watchForm(canvas, one);
     this.element.addEventListener("click", (event) => this.click(event));
     this.find(".knn-consent input").onchange = () => this.drawShare();
@@ -76,7 +78,7 @@ export class Panel {
     else if (button?.id === "knn-close-panel") this.show(false);
     else if (button?.id === "knn-recent-work") this.canvas.openDialog("recent");
     else if (button?.id === "knn-open-file") this.find("[type=file]").click();
-    else if (button?.id === "knn-save-file") download(this.shared.file, `${this.shared.kind}.knn.json`);
+    else if (button?.id === "knn-save-file") download(this.shared.file, this.shared.name);
   }
 
   async share() {
@@ -84,7 +86,7 @@ export class Panel {
     this.shared = JSON.parse(await this.python.ask("share", this.address, this.find(".knn-start input").checked));
     this.find(".knn-consent input").checked = false;
     this.drawShare();
-    if (!this.find("#knn-share").open) this.find("#knn-share").showModal();
+    if (!document.querySelector("dialog[open]")) this.find("#knn-share").showModal();
   }
 
   drawShare() {
