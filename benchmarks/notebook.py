@@ -3,6 +3,7 @@
 import io
 import pickle
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from timeit import repeat
@@ -16,7 +17,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from knn_lab import KNNClassifier, check, link, save_scene
+from knn_lab import KNNClassifier, check, link, plot_curve, plot_map, save_scene
 from knn_lab.core import steps
 
 
@@ -47,6 +48,8 @@ def time_size(count, folder):
         with suppress(ValueError):
             link(model)
 
+    for plot in (plot_map, plot_curve):
+        print(f"{count:,} points, {plot.__name__}: {milliseconds(partial(plot, model))}")
     print(f"{count:,} points, link or its refusal: {milliseconds(link_or_refusal)}")
     print(f"{count:,} points, save_scene: {milliseconds(lambda: save_scene(model, Path(folder, 'model.knn.json')))}")
 

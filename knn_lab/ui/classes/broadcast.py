@@ -21,8 +21,9 @@ from knn_lab.visitor.parts import Parts
 _LOG = logging.getLogger(__name__)
 
 WOKEN_AT_ONCE = 20  # phones, between which the lecturer's own frames get their turn
-RESTS = 8  # While the lecturer drags, the class gets one part in so many of the server's time.
-LONGEST_REST = 1.0  # seconds
+# In seconds. While the lecturer drags, the class gets a picture only now and then, and one when the hand rests.
+DRAG_PAUSE = 0.004  # for each member
+HAND_RESTS = 0.06
 
 
 class Member:
@@ -42,7 +43,7 @@ class Broadcast:
         self.started = self.last_used = monotonic()
         self.has_had_members = self.has_ended = False
         self.for_the_lecturer = asyncio.Event()
-        self._feed, self._is_stale = Feed(), asyncio.Event()
+        self._feed, self._is_stale, self._woken = Feed(), asyncio.Event(), 0
         self._serial, self._parts = 0, dict[Layout, Parts]()
         self._messages: dict[tuple[Layout, int], str] = {}  # of the latest picture, by the one that a phone has
         self._copy: tuple[Shown, str] | None = None
@@ -50,6 +51,7 @@ class Broadcast:
 
     def wake(self) -> None:
         """Something that the class may see has changed."""
+        self._woken += 1
         self._is_stale.set()
 
     def end(self) -> None:
@@ -101,11 +103,10 @@ class Broadcast:
             if is_finished:
                 await self._is_stale.wait()
             self._is_stale.clear()
-            started, stage = monotonic(), None
             try:
                 if self.visit and self.visit.channel.has_begun:
                     await self._place_points(self.visit)
-                    self.room.follow(stage := self.visit.lab.stage.copy())
+                    self.room.follow(self.visit.lab.stage.copy())
                 layouts, room = {member.layout for member in self.members}, self.room
                 wanted = room.shown, room.asked, layouts, cards.for_phones(room), room.task, self._may_be_copied
                 if wanted != last or not is_finished:
@@ -115,9 +116,16 @@ class Broadcast:
                 _LOG.exception("Could not draw for the class")
                 self._feed, is_finished = Feed(), True
             self.for_the_lecturer.set()
-            await asyncio.sleep(0)
-            is_dragging = self._is_stale.is_set() and stage is not None and stage.history.stroke is not None
-            await asyncio.sleep(min((monotonic() - started) * (RESTS - 1 if is_dragging else 0.5), LONGEST_REST))
+            await self._let_a_drag_go_on()
+
+    async def _let_a_drag_go_on(self) -> None:
+        until = monotonic() + DRAG_PAUSE * len(self.members)
+        await asyncio.sleep(0)
+        while self._is_stale.is_set() and monotonic() < until:
+            woken = self._woken
+            await asyncio.sleep(HAND_RESTS)
+            if self._woken == woken:
+                return
 
     async def _place_points(self, visit: Visit) -> None:
         asked, lab = self.room.record.survey, visit.lab

@@ -56,6 +56,9 @@ class _Lecturer(Struct):
 async def lead(socket: WebSocket) -> None:
     hello = msgspec.json.decode(await socket.receive_text(), type=_Lecturer)
     code = code_of(hello.secret)
+    deserted = [one for one in CLASSES.values() if not one.leader and not one.members]
+    if code not in CLASSES and len(CLASSES) >= MAX_CLASSES and deserted:  # Its browser can take it up again.
+        CLASSES.pop(min(deserted, key=lambda one: one.last_used).code).end()
     if code not in CLASSES and len(CLASSES) >= MAX_CLASSES:
         await socket.send_json({"over": f"This server has {MAX_CLASSES} classes already. Try again later."})
         return
@@ -82,9 +85,11 @@ async def lead(socket: WebSocket) -> None:
 
     async def report() -> None:
         await socket.send_text(encoded({"invitation": steering.invitation(hello.address, code)}))
+        told = None
         while live.leader is socket and not live.has_ended:
             live.for_the_lecturer.clear()
-            await socket.send_text(encoded(steering.report(live)))
+            if (news := steering.report(live)) != told:
+                await socket.send_text(encoded(told := news))
             await asyncio.sleep(BETWEEN_REPORTS)
             with suppress(TimeoutError):
                 await asyncio.wait_for(live.for_the_lecturer.wait(), 10)

@@ -20,23 +20,27 @@ PACKAGE = Path(knn_lab.__file__).parent
 
 # What the lab never imports. The tests that open every lesson and view in a site would find a mistake here.
 _UNUSED_STDLIB = """
-    _pydatetime.py _pydecimal.py _pyio.py _pyrepl _strptime.py _sysconfig_vars* _sysconfigdata*
+    _markupbase.py _pydatetime.py _pydecimal.py _pyio.py _pyrepl _strptime.py _sysconfig_vars* _sysconfigdata*
     argparse.py asyncio/__main__.py asyncio/proactor_events.py asyncio/tools.py asyncio/windows* bdb.py cProfile.py
-    cmd.py compileall.py concurrent/futures/process.py concurrent/interpreters configparser.py ctypes/macholib dbm
-    difflib.py doctest.py email/_header_value_parser.py email/contentmanager.py email/generator.py
-    email/headerregistry.py email/mime email/policy.py encodings/* fileinput.py ftplib.py http/cookie* http/server.py
-    imaplib.py logging/config.py logging/handlers.py mailbox.py mimetypes.py modulefinder.py multiprocessing
-    optparse.py pdb.py pickletools.py plistlib.py poplib.py profile.py pstats.py pyclbr.py pydoc.py shlex.py
-    smtplib.py socketserver.py sqlite3 symtable.py tabnanny.py tarfile.py timeit.py trace.py tracemalloc.py unittest
-    wave.py wsgiref xml/dom xmlrpc zipapp.py zoneinfo
+    calendar.py cmd.py code.py compileall.py concurrent/futures/process.py concurrent/interpreters configparser.py
+    ctypes/macholib ctypes/util.py ctypes/wintypes.py dbm difflib.py doctest.py email/_header_value_parser.py
+    email/contentmanager.py email/generator.py email/headerregistry.py email/mime email/policy.py encodings/*
+    filecmp.py fileinput.py ftplib.py getpass.py gettext.py gzip.py html/parser.py http/cookie* http/server.py
+    imaplib.py logging/config.py logging/handlers.py mailbox.py mimetypes.py modulefinder.py multiprocessing netrc.py
+    optparse.py pdb.py pickletools.py plistlib.py poplib.py profile.py pstats.py py_compile.py pyclbr.py pydoc.py
+    runpy.py shelve.py shlex.py smtplib.py socketserver.py sqlite3 stringprep.py symtable.py tabnanny.py tarfile.py
+    timeit.py trace.py tracemalloc.py unittest wave.py wsgiref xml/dom xmlrpc zipapp.py zoneinfo
 """.split()  # noqa: SIM905
 _ENCODINGS = "__init__", "aliases", "ascii", "cp437", "latin_1", "utf_8", "utf_8_sig"
 _NEEDED_ANYWAY = {*(f"{name}.py" for name in _ENCODINGS), "dollarmath"}
 _UNUSED_PACKAGES = """
     **/*.a **/*.h **/*.md **/*.pxd **/*.pyi **/*.rst **/*_tests.*.so **/tests *.dist-info/RECORD *.dist-info/licenses
-    mdit_py_plugins/*/ numpy/_core/include numpy/_pyinstaller numpy/conftest.py numpy/f2py numpy/fft
-    numpy/lib/recfunctions.py numpy/linalg/lapack_lite.* numpy/ma/mrecords.py numpy/ma/testutils.py numpy/polynomial
-    numpy/random/_examples numpy/testing
+    contourpy*/METADATA contourpy/util knn_lab/handouts/cases.py knn_lab/handouts/homework.py
+    knn_lab/handouts/plots.py knn_lab/handouts/scenes.py knn_lab/handouts/slips.py knn_lab/handouts/worksheet
+    knn_lab/study/replay.py knn_lab/study/script.py knn_lab/study/takeaway.py m*/METADATA mdit_py_plugins/*/
+    numpy*/METADATA numpy/_core/include numpy/_pyinstaller numpy/_utils/_pep440.py numpy/conftest.py numpy/ctypeslib
+    numpy/f2py numpy/fft numpy/lib/_user_array_impl.py numpy/lib/recfunctions.py numpy/linalg/lapack_lite.*
+    numpy/ma/mrecords.py numpy/ma/testutils.py numpy/polynomial numpy/random/_examples numpy/testing
 """.split()  # noqa: SIM905
 
 # Bytecode belongs to one version of Python, so Pyodide compiles its own. The step-through shows two files' source.
@@ -70,10 +74,10 @@ def files(pyodide: Path, packages: Path, scratch: Path) -> dict[str, bytes]:
     with zipfile.ZipFile(pyodide / "python_stdlib.zip") as archive:
         archive.extractall(stdlib)
     _remove(stdlib, _UNUSED_STDLIB)
-    _remove(packages, _UNUSED_PACKAGES)
     for path in packages.glob("numpy/_core/_add_newdocs*.py"):  # They only give functions their help, slowly.
         path.write_bytes(b"")
     _add_the_lab(packages)
+    _remove(packages, _UNUSED_PACKAGES)
     (scratch / "compile.mjs").write_text(_COMPILER, encoding="utf-8")
     downloads.run(
         [downloads.tool("node"), "compile.mjs"], scratch, "Node.js, which must be 18 or later, could not run Pyodide."
