@@ -129,7 +129,7 @@ class Written:
             features = np.argsort(point == query, kind="stable")
         features = features[: MAX_TERMS if metric.is_categorical else MAX_FEATURES]
         ours, theirs = (self._coordinates(place, features, digits) for place in (point, query))
-        return f"{_distance_formula(metric.formula, model.p, ours, theirs, len(point))} = {self.distance(rank)}"
+        return f"{distance_formula(metric.formula, model.p, ours, theirs, len(point))} = {self.distance(rank)}"
 
     def _coordinates(self, place: Array, features: Array, digits: int) -> list[str]:
         data, scene = self._study.data, self._study.scene
@@ -148,7 +148,7 @@ def abridged(terms: list[str], count: int) -> list[str]:
     return [*terms, "…"] if count > len(terms) else terms
 
 
-def _distance_formula(formula: str, p: float, point: list[str], query: list[str], features: int) -> str:
+def distance_formula(formula: str, p: float, point: list[str], query: list[str], features: int) -> str:
     def repeated(found: re.Match[str]) -> str:
         term, between = (found[1][:-1], ", ") if found[1].endswith(",") else (found[1], " + ")
         return between.join(abridged([term.format(a=a, b=b) for a, b in zip(point, query, strict=True)], features))

@@ -19,6 +19,7 @@ from knn_lab.ui.copy_box import copy_box
 from knn_lab.ui.invitation import public_address
 from knn_lab.ui.tasks import Export
 from knn_lab.ui.widgets import problem
+from knn_lab.ui.worksheet import worksheet
 from knn_lab.views import finished_study, view_of
 from knn_lab.visitor import files, sharing, weight
 from knn_lab.visitor.lab import Lab
@@ -49,6 +50,10 @@ def share(lab: Lab) -> None:
     with st.container():
         for export in wanted:
             export.prepare()
+    section = st.expander("Worksheet", on_change="rerun")
+    if section.open:
+        with section:
+            worksheet(scene)
     open_file(lab)
     if st.button("Start a class", help="Students follow your scene on their phones, and answer your questions."):
         lab.class_requests += 1
