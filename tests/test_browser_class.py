@@ -80,6 +80,10 @@ def test_phones_follow_explore_and_come_back(visit):
     phone.button("Explore a copy").tap()
     phone.settle().button("Recent work").tap()
     expect(phone.page.locator("#knn-recent")).to_contain_text("202 points")
+    phone.page.locator("#knn-recent .knn-close").tap()
+    live.from_the_dialog("Which class wins?")
+    expect(phone.page.locator(".knn-student")).to_contain_text("Following the class")
+    expect(phone.page.locator(".knn-verdict")).not_to_contain_text("wins")
 
 
 def test_a_lessons_question_is_asked_twice_revealed_and_saved(visit):

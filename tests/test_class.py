@@ -35,7 +35,7 @@ def test_every_number_is_in_one_bar_of_a_few(numbers, right):
 
 
 def test_only_an_offered_answer_to_the_open_round_counts():
-    room = Room(Record([Poll("choice", "=1+1", "a step", {0: "@a", 2: "b"})], current=0))
+    room = Room(Record([Poll("choice", "=1+1", "a step", options={0: "@a", 2: "b"})], current=0))
     first = room.task
     for value in ((0,), (2,)):
         room.take(ONE, first, value)

@@ -58,7 +58,9 @@ def for_the_projector(room: Room, members: int) -> tuple[Html, Html]:
     if room.needs_consent:
         return tag("p", "The class cannot see this data, which you uploaded."), _order("Show it to the class", "agree")
     if survey := room.survey:
-        count = tag("b", f"{words.counted(len(survey.points), 'point')} from {members:,} in the class")
+        scene = room.shown.scene
+        points = len(scene.data.y) if scene and survey.is_of(scene) else len(survey.points)
+        count = tag("b", f"{words.counted(points, 'point')} from {members:,} in the class")
         return join([count, note("Erase removes a point.")]), _order("Stop collecting", "finish")
     if (poll := room.poll) is None:
         return Html(), Html()
@@ -84,7 +86,8 @@ def for_the_projector(room: Room, members: int) -> tuple[Html, Html]:
 
 def _tally(poll: Poll) -> Html:
     rows, totals = [], [max(len(answers), 1) for answers in poll.rounds]
-    for place, (name, counts, is_right) in enumerate(poll.bars()):
+    for place, (name, counts, has_the_answer) in enumerate(poll.bars()):
+        is_right = has_the_answer and poll.is_revealed
         label: str = _named(poll, list(poll.options)[place]) if poll.options else name
         bars = (
             tag("span", tag("i", style=f"width:{count / total:.1%}"), css="knn-bar")

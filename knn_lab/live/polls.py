@@ -27,6 +27,7 @@ class Poll(Struct, forbid_unknown_fields=True):
     kind: Literal["class", "choice", "number", "tap"]
     text: Text  # in plain words
     source: Name  # what it was asked from: a lesson's step, or one of the questions for the spot
+    setting: Name = ""  # of a question on the spot: which data and lesson page it is about
     options: Annotated[dict[int, Text], Meta(max_length=50 + MAX_CHOICES)] = {}
     unit: Name = ""
     rounds: Annotated[list[Round], Meta(min_length=1, max_length=MAX_ROUNDS)] = field(default_factory=lambda: [{}])
@@ -42,6 +43,10 @@ class Poll(Struct, forbid_unknown_fields=True):
             raise ValueError("This question has closed.")
         if len(value) != (2 if self.kind == "tap" else 1) or (self.options and value[0] not in self.options):
             raise ValueError("That is not one of the answers to this question.")
+        if self.unit == "%" and not 0 <= value[0] <= 100:
+            raise ValueError("Could you check that? The answer is from 0% to 100%.")
+        if self.source == "k" and (value[0] < 1 or value[0] % 1):
+            raise ValueError("Could you check that? k is a whole number, 1 or more.")
         if device not in answers and len(answers) >= MAX_DEVICES:
             raise ValueError(f"A question takes up to {MAX_DEVICES:,} answers.")
         answers[device] = value
@@ -52,6 +57,10 @@ class Poll(Struct, forbid_unknown_fields=True):
                 raise ValueError(f"A question can be asked up to {MAX_ROUNDS} times.")
             self.rounds.append({})
         self.is_open, self.shows_tally = True, False
+
+    def conceal(self) -> None:
+        """Back at a question whose answer has been shown. If anyone answered, it waits to be asked again."""
+        self.is_open, self.is_revealed, self.shows_tally = not any(self.rounds), False, False
 
     def written(self, value: tuple[float, ...]) -> str:
         if self.options:
@@ -66,7 +75,9 @@ class Poll(Struct, forbid_unknown_fields=True):
         if self.options or len(distinct) <= MAX_BARS:
             return [(self.written((v,)), [int((one == v).sum()) for one in rounds], v == self.right) for v in distinct]
         # Wild answers fall into the two outer ranges, and do not stretch the rest.
-        low, high = np.quantile(given, [0.1, 0.9], method="nearest")
+        lower, upper = np.quantile(given, [0.25, 0.75], method="nearest")
+        tame = given[(given >= lower - 1.5 * (upper - lower)) & (given <= upper + 1.5 * (upper - lower))]
+        low, high = tame.min(), tame.max()
         rough = (high - low) / (MAX_BARS - 3) or abs(low) / 10 or 1
         size = 10 ** np.floor(np.log10(rough))
         step = next(size * times for times in (1, 2, 5, 10) if size * times >= rough)

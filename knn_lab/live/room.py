@@ -4,6 +4,7 @@ import base64
 import hashlib
 from typing import Annotated, Literal, NamedTuple
 
+import msgspec
 from msgspec import Meta, Struct
 
 from knn_lab import lessons
@@ -66,7 +67,11 @@ class Room:
     @property
     def survey(self) -> Survey | None:
         survey = self.record.survey
-        return survey if survey and survey.is_open and not (self.poll and self.poll.is_open) else None
+        return survey if survey and survey.is_open and not self.poll else None
+
+    @property
+    def is_asking_on_the_spot(self) -> bool:
+        return self.poll is not None and self.poll.source in SPOT_TEXTS and not self.poll.is_revealed
 
     @property
     def task(self) -> str:
@@ -106,7 +111,20 @@ class Room:
             self.shown = Shown(scene, stage.lesson, stage.page, "")
             if data.is_private:
                 self.record.agreed_to = sources.fingerprint(data)
+        if self.shown.scene:
+            self._keep_a_spot_question_with(self.shown.scene)
         self._follow_the_question()
+
+    def _keep_a_spot_question_with(self, scene: Scene) -> None:
+        """It is never marked against another scene. If it had not been revealed, it returns with its own."""
+        last = self.record.polls[-1] if self.record.polls else None
+        if last is None or last.source not in SPOT_TEXTS:
+            return
+        if last.setting != _setting_of(self.shown):
+            if self.poll is last:
+                self.put_away()
+        elif not self.poll and not last.is_revealed and scene.conceal:
+            self.record.current, last.is_open = len(self.record.polls) - 1, not last.shows_tally
 
     def _follow_the_question(self) -> None:
         scene, lesson, number, _ = self.shown
@@ -131,6 +149,8 @@ class Room:
             self._begin(Poll(self.asked.open_question.kind, "", source))
         if self.poll and self.asked and self.asked.is_answer:
             self.poll.is_open, self.poll.is_revealed = False, True
+        elif self.poll and self.asked and self.poll.is_revealed:
+            self.poll.conceal()
 
     def check_spot(self, spot: Spot) -> None:
         """Raises ValueError, in words for the lecturer, if this cannot be asked now."""
@@ -152,7 +172,8 @@ class Room:
 
     def ask(self, spot: Spot, text: str) -> None:
         """The scene must be concealed by now: showing its answer is what reveals this question's."""
-        self._begin(Poll("number" if spot == "k" else spot, text.strip() or SPOT_TEXTS[spot], spot))
+        text = text.strip() or SPOT_TEXTS[spot]
+        self._begin(Poll("number" if spot == "k" else spot, text, spot, _setting_of(self.shown)))
 
     def _begin(self, poll: Poll) -> None:
         self.put_away()
@@ -165,9 +186,20 @@ class Room:
         self.record.current = None
 
 
-def _source_of(lesson: str | Lesson, page: Page) -> str:
-    words = lessons.whole(lesson).title, page.place, page.step.text, page.step.question and page.step.question.choices
+def _digest(*words: object) -> str:
     return hashlib.sha256(repr(words).encode()).hexdigest()[:16]
+
+
+def _source_of(lesson: str | Lesson, page: Page) -> str:
+    question = page.step.question
+    return _digest(lessons.whole(lesson).title, page.place, page.step.text, question and question.choices)
+
+
+def _setting_of(shown: Shown) -> str:
+    """Edits and settings leave it as it is, and so does a restart."""
+    assert shown.scene
+    data, title = shown.scene.data, shown.lesson and lessons.whole(shown.lesson).title
+    return _digest(msgspec.json.encode(data.origin), data.features, data.classes, title, shown.page)
 
 
 def _page_for(spot: str, scene: Scene) -> Page:

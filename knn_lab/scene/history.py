@@ -1,6 +1,7 @@
 """Undo and redo, one step for each gesture."""
 
 import weakref
+from collections.abc import Callable
 
 from msgspec import structs
 
@@ -69,6 +70,22 @@ class History:
             self.stroke = gesture
             self.future.clear()
         self.scene = scene
+
+    def amend(self, edit: Callable[[Scene], Scene]) -> None:
+        """Somebody else's edit. It is made in the remembered scenes too, so that no undo takes it back."""
+        present = edit(self.scene)
+
+        def amended(steps: list[Memento]) -> list[Memento]:
+            steps, old, neighbour = list(steps), self.scene, present
+            for place in reversed(range(len(steps))):
+                old = steps[place].scene(old)
+                new = edit(old)
+                steps[place], neighbour = Memento(new, neighbour), new
+                if new is old:  # The edit does not concern this scene, nor those beyond it.
+                    break
+            return steps
+
+        self.past, self.future, self.scene = amended(self.past), amended(self.future), present
 
     def copy(self) -> "History":
         """Mementos never change, so the copy shares them."""

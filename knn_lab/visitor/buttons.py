@@ -19,6 +19,14 @@ def _conceal(lab: Lab) -> None:
         lab.edit(lambda scene: change(scene, conceal=not scene.conceal))
 
 
+def _next(lab: Lab) -> None:
+    """A clicker reveals a question on the spot, as it does a lesson's."""
+    if lab.is_asking and lab.scene.conceal:
+        _conceal(lab)
+    else:
+        lab.turn_page(1)
+
+
 def _edit(lab: Lab) -> None:
     if lab.lesson is not None:
         lab.start_editing(lab.lesson, lab.stage.page)
@@ -37,7 +45,7 @@ BUTTONS: dict[str, Action] = {
     "conceal": _conceal,
     "hide_query": lambda lab: lab.edit(lambda scene: change(scene, hide_query=not scene.hide_query)),
     "dismiss": lambda lab: None,
-    "next": lambda lab: lab.turn_page(1),
+    "next": _next,
     "back": lambda lab: lab.turn_page(-1),
     "leave": Lab.leave_lesson,
     "edit": _edit,

@@ -61,6 +61,7 @@ class Lab:
         self.message = ""  # why the last action could not be done
         self.held: dict[int | None, list[int]] = {}  # the row that the latest stroke drags, if it found one
         self.recent_work_requests = self.class_requests = 0  # Each makes the canvas open that dialog.
+        self.is_asking = False  # whether a class is answering a question about the concealed scene
 
     @property
     def first_stage(self) -> Stage:
@@ -148,6 +149,7 @@ class Lab:
         with self.changing("undo"):
             if not self.is_editing:
                 self.history.undo()
+                self._keep_the_answer_hidden()
             elif self.draft.past:
                 self._show_draft(*self.draft.undone())
 
@@ -155,8 +157,13 @@ class Lab:
         with self.changing("undo"):
             if not self.is_editing:
                 self.history.redo()
+                self._keep_the_answer_hidden()
             elif self.draft.future:
                 self._show_draft(*self.draft.redone())
+
+    def _keep_the_answer_hidden(self) -> None:
+        if self.is_asking:
+            self.history.scene = change(self.scene, conceal=True)
 
     def edit_draft(self, edit: Callable[[OpenLesson], OpenLesson], stroke: Hashable = None) -> None:
         with self.attempt(), self.changing():

@@ -10,12 +10,14 @@ from knn_lab.live import cards, survey
 from knn_lab.live.feed import Drawn, Feed, Layout
 from knn_lab.live.room import SPOT_TEXTS, Record, Room, Shown, code_of
 from knn_lab.scene import saved
+from knn_lab.scene.scene import Scene
 from knn_lab.scene.work import Work
 from knn_lab.ui import lanes
 from knn_lab.ui.conversation import with_the_lab
 from knn_lab.ui.visits import Visit
 from knn_lab.visitor import weight
 from knn_lab.visitor.channel import encoded
+from knn_lab.visitor.lab import Lab
 from knn_lab.visitor.parts import Parts
 
 _LOG = logging.getLogger(__name__)
@@ -30,6 +32,7 @@ class Member:
     def __init__(self, device: str, layout: Layout) -> None:
         self.device, self.layout = device, layout
         self.sent = 0  # the last picture
+        self.task: str | None = None  # the last for which it was told its own answer
         self.is_reading = False  # whether it has yet to say that it has that one
         self.has_news = asyncio.Event()
 
@@ -60,6 +63,16 @@ class Broadcast:
         self.for_the_lecturer.set()
         for member in self.members:
             member.has_news.set()
+
+    def follow(self, lab: Lab) -> None:
+        self.room.follow(lab.stage.copy())
+        lab.is_asking = self.room.is_asking_on_the_spot and self.visit is not None and self.visit.lab is lab
+
+    def let_go(self) -> None:
+        """The class keeps its last picture, and the lecturer's lab is free to go."""
+        if self.visit:
+            self.visit.on_frame, self.visit.lab.is_asking = None, False
+        self.visit = self.leader = None
 
     def join(self, member: Member) -> None:
         self.members.add(member)
@@ -104,9 +117,9 @@ class Broadcast:
                 await self._is_stale.wait()
             self._is_stale.clear()
             try:
-                if self.visit and self.visit.channel.has_begun:
-                    await self._place_points(self.visit)
-                    self.room.follow(self.visit.lab.stage.copy())
+                if (visit := self.visit) and visit.channel.has_begun:
+                    await self._place_points(visit)
+                    self.follow(visit.lab)
                 layouts, room = {member.layout for member in self.members}, self.room
                 wanted = room.shown, room.asked, layouts, cards.for_phones(room), room.task, self._may_be_copied
                 if wanted != last or not is_finished:
@@ -132,11 +145,13 @@ class Broadcast:
         if asked and asked.points != asked.placed and asked.is_of(lab.scene) and not lab.is_editing:
             points = dict(asked.points)
 
+            def with_the_points(scene: Scene) -> Scene:
+                return survey.with_points(scene, points, asked.placed) if asked.is_of(scene) else scene
+
             def place() -> bool:
-                is_still_shown = asked.is_of(lab.scene)
-                if is_still_shown:  # One stroke, so that a hundred points do not make a hundred undo steps.
-                    lab.apply(lambda scene: survey.with_points(scene, points, asked.placed), gesture=-1)
-                return is_still_shown
+                with lab.changing():
+                    lab.history.amend(with_the_points)
+                    return asked.is_of(lab.scene)
 
             if await with_the_lab(lab, lanes.light, place):
                 asked.placed = points

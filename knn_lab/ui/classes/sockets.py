@@ -77,8 +77,7 @@ async def lead(socket: WebSocket) -> None:
         live.last_used = monotonic()
         live.wake()
 
-    if live.visit:
-        live.visit.on_frame = None
+    live.let_go()
     live.visit, visit.on_frame, live.leader = visit, on_frame, socket
     live.for_the_lecturer.set()
     on_frame()
@@ -105,8 +104,8 @@ async def lead(socket: WebSocket) -> None:
     try:
         await _together(report(), listen())
     finally:
-        if live.leader is socket:  # The class keeps its last picture, and the lab is free to go.
-            live.visit = live.leader = visit.on_frame = None
+        if live.leader is socket:
+            live.let_go()
 
 
 class _Student(Struct):
@@ -143,7 +142,6 @@ async def follow(socket: WebSocket) -> None:
     member = Member(hello.device, hello.layout)
     live.join(member)
     try:
-        await socket.send_text(encoded({"task": live.room.task, "kept": live.room.sent_by(member.device)}))
         await _together(_show(live, member, socket), _hear(live, member, socket, read))
     finally:
         live.leave(member)
@@ -152,6 +150,9 @@ async def follow(socket: WebSocket) -> None:
 async def _show(live: Broadcast, member: Member, socket: WebSocket) -> None:
     """One picture is on its way at a time, so a slow phone skips some, and nothing queues up for it."""
     while not live.has_ended:
+        if not member.is_reading and member.task != live.room.task:
+            member.task = live.room.task
+            await socket.send_text(encoded({"task": member.task, "kept": live.room.sent_by(member.device)}))
         if not member.is_reading and (message := live.message_for(member)):
             member.is_reading = True
             await socket.send_text(message)

@@ -78,10 +78,11 @@ async def _carry_out(order: Order, live: Broadcast, visit: Visit) -> str:
     room, lab, poll = live.room, visit.lab, live.room.poll
     match order.type:
         case "ask":
-            room.follow(lab.stage.copy())
+            live.follow(lab)
             room.check_spot(order.spot)
             await with_the_lab(lab, lanes.light, lambda: lab.apply(lambda scene: change(scene, conceal=True)))
             room.ask(order.spot, order.text)
+            live.follow(lab)
         case "close" | "tally" if poll:  # A tally that is on show would sway those who are still answering.
             poll.is_open, poll.shows_tally = False, poll.shows_tally or order.type == "tally"
         case "hide" if poll:
@@ -91,7 +92,7 @@ async def _carry_out(order: Order, live: Broadcast, visit: Visit) -> str:
         case "reveal" if poll and not poll.is_revealed:
             button = "next" if lab.page and lab.page.open_question else "conceal" if lab.scene.conceal else "dismiss"
             await with_the_lab(lab, lanes.light, lambda: BUTTONS[button](lab))
-            room.follow(lab.stage.copy())
+            live.follow(lab)
         case "away":
             room.put_away()
         case "collect" if order.features:

@@ -91,7 +91,11 @@ class Student {
   }
 
   show(parts) {
+    const before = this.parts.class;
     this.parts = { ...(this.isFresh ? {} : this.parts), ...parts };
+    // A question is about the class's scene, so it calls an explorer back.
+    const { task, may_copy } = this.parts.class;
+    if (!this.isFollowing && task && !may_copy && (task !== before?.task || before.may_copy)) this.setFollowing(true);
     const shown = this.isFollowing && this.parts.state && this.draw(this.isFresh || !this.canvas.parts.state ? null : parts);
     this.isFresh = false;
     Promise.resolve(shown).then(() => this.line.send({ type: "seen" }));
@@ -174,6 +178,7 @@ class Student {
   setFollowing(isOn) {
     const { canvas } = this;
     if (isOn && this.own) canvas.link.report({ type: "rest" });
+    canvas.records.highlight(null);
     this.isFollowing = canvas.link.isMuted = document.body.classList.toggle("knn-following", isOn);
     for (const part of canvas.root.querySelectorAll(".knn-plane, .knn-board, .knn-top, .knn-k, .knn-fields, .knn-chart")) part.inert = isOn;
     if (isOn && this.parts.state) this.draw(null);
