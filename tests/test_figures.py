@@ -15,6 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from knn_lab.handouts import panels
 from knn_lab.handouts.figure import Wish, figure
 from knn_lab.handouts.outlines import outlines
+from knn_lab.scene import edits
 from knn_lab.scene.edits import opening_scene, rename_classes
 from knn_lab.scene.scene import change
 from knn_lab.study.rasters import Grid
@@ -103,6 +104,17 @@ def test_in_black_no_two_classes_or_curves_look_alike():
     patterns = [trace["fillpattern"]["shape"] for trace in data if str(trace.get("meta")).startswith("region")]
     dashes = [trace["line"]["dash"] for trace in data if trace.get("xaxis") == "x2" and "name" in trace]
     assert (len(set(patterns)), len(set(dashes))) == (7, 5)
+
+
+def test_in_black_hollow_means_held_out_if_any_point_is():
+    data = figure(generated("moons", {"test_share": 0.3, "show_test": True}, classes=2), Wish(ink="black"))["data"]
+    looks = {(one["marker"]["symbol"], one["marker"]["color"]) for one in data if one.get("meta") == "points"}
+    assert looks == {(shape + end, "#000000") for shape in ("circle", "square") for end in ("", "-open")}
+
+
+def test_the_caption_explains_the_star_and_owns_up_to_edits():
+    words = written(figure(edits.add(MOONS, np.array([[0.0, 0.0]]), 0), Wish()))[1].replace("<br>", " ")
+    assert re.search(r"Moons \(edited\), 41 training points.*The star: best k = \d+: [\d.]+%", words)
 
 
 def test_a_fault_in_a_figure_leaves_the_scene_alone(monkeypatch):

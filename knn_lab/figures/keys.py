@@ -27,7 +27,8 @@ def line(name: str, ink: str = INK, dash: str = "solid", width: int = 2) -> Key:
 def ring(name: str, ink: str = INK, text: str = "") -> Key:
     sample: Trace = {"marker": {"symbol": "circle-open", "size": 16, "color": ink, "line": {"width": 2}}}
     if text:
-        sample |= {"name": f"{name} ({text})"}
+        sample["marker"]["symbol"] = "circle-open-dot"  # A legend cannot write in it.
+        sample["name"] = f"{name} ({text})"
     return _key(name, f"width:1.1em;height:1.1em;border:2px solid {ink};border-radius:50%", sample, text)
 
 
@@ -47,8 +48,8 @@ def patch(name: str, background: str, **marker: object) -> Key:
 
 
 def fading(name: str, ink: str = INK) -> Key:
-    gradient = {"type": "horizontal", "color": "rgba(255,255,255,0)"}
-    return patch(name, f"linear-gradient(90deg,transparent,{ink})", color=ink, gradient=gradient)
+    gradient = {"type": "horizontal", "color": ink}  # Plotly starts with the marker's own colour, on the left.
+    return patch(name, f"linear-gradient(90deg,transparent,{ink})", color="rgba(255,255,255,0)", gradient=gradient)
 
 
 def _patterned(name: str, background: str, shape: str) -> Key:

@@ -142,7 +142,8 @@ def hatching(shape: str, ink: str, spacing: float) -> Trace:
 
 def swatch(hatched: Trace, ink: str) -> Trace:
     """A legend's sample of a pattern. Plotly gives a bar's a square, and a filled line's only a sliver."""
-    look = {"pattern": hatched["fillpattern"], "color": hatched["fillcolor"], "line": {"color": ink, "width": 0.7}}
+    bolder = hatched["fillpattern"] | {"solidity": 0.25}
+    look = {"pattern": bolder, "color": hatched["fillcolor"], "line": {"color": ink, "width": 0.7}}
     return {"type": "bar", "x": [None], "y": [None], "marker": look}
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 
 from knn_lab.core.clock import Pausing, to_the_end
+from knn_lab.data.dataset import Own
 from knn_lab.figures import words
 from knn_lab.figures.keys import INK
 from knn_lab.figures.style import Figure, Screen, Trace
@@ -134,9 +135,8 @@ def _rows_of(key: list[Trace], width: float, font: float) -> int:
 
 def _caption(view: View, has_board: bool, has_chart: bool) -> str:
     study, scene = view.study, view.scene
-    said = [
-        f"{study.data.title}, {words.counted(len(view.whole.sample.train), 'training point')}: {words.settings(scene)}."
-    ]
+    title = study.data.title + " (edited)" * (study.data.edited and not isinstance(study.data.origin, Own))
+    said = [f"{title}, {words.counted(len(view.whole.sample.train), 'training point')}: {words.settings(scene)}."]
     if len(study.query) > len(study.axes) and has_board and scene.board == "map":
         said.append(f"A slice through the query; all {len(study.query):,} features count.")
     if has_board and view.verdict and view.side().get("html:verdict"):

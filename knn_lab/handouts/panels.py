@@ -51,7 +51,9 @@ def note_on_the_map(view: View) -> str:
 
 
 def note_on_the_chart(view: View) -> str:
-    return " ".join(map(_plain, re.findall("<p .*?</p>", view.chart().heading)))
+    heading = view.chart().heading
+    star = [f"The star: best {best}." for best in re.findall("★ Best (.*?)</button>", heading)]
+    return " ".join(map(_plain, [*star, *re.findall("<p .*?</p>", heading)]))
 
 
 def boards(view: View, parts: dict[str, Any], is_black: bool) -> Pausing[list[Panel]]:
@@ -78,6 +80,8 @@ def _map(view: View, parts: dict[str, Any], name: str, title: str, is_black: boo
     for axis, span in (("xaxis", box[:2]), ("yaxis", box[2:])):
         layout[axis] = layout[axis] | {"type": "linear", "range": list(span), "linecolor": view.screen.soft_ink}
     marks = [{key: value for key, value in trace.items() if key != "customdata"} for trace in parts[name]["data"]]
+    if view.map.is_graph:  # The curves are what such a figure is about.
+        marks.sort(key=lambda trace: trace["mode"] == "lines")
     return Panel([*traces, *marks, *parts[f"{name}_query"]], layout, map_margin(view), title)
 
 

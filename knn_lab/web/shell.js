@@ -54,7 +54,7 @@ const choice = (name, label, options) => `<label>${label} <select name="${name}"
   `<option value="${value}">${text}</option>`).join("")}</select></label>`;
 const SAVER = `
 <form>
-  ${choice("shows", "Show", { all: "All on stage", map: "The map or board", chart: "The charts" })}
+  ${choice("shows", "Show", { all: "Map and charts", map: "The map or board", chart: "The charts" })}
   ${choice("size", "For", { slide: "A 16:9 slide", column: "A column of print" })}
   ${choice("ink", "In", { colour: "Colour", dark: "Colour on dark", black: "Black and white" })}
 </form>
