@@ -68,7 +68,8 @@ class Question:
 
     @cached_property
     def other_verdict(self) -> Verdict | None:
-        return self.other_model and self._vote(self.other_model, 1, *self._ranked_by(self.other_model))
+        model = self.other_model
+        return self._vote(model, 1, *self._ranked_by(model)) if model else None
 
     @cached_property
     def left_out(self) -> dict[int, list[Verdict]]:

@@ -20,7 +20,9 @@ MOVES = 24  # tried at once
 MOST_ROUNDS = 150  # of moves, before a fresh start
 LABELLINGS = 150  # tried on one layout
 MOST_LAYOUTS = 1_000  # for one variant
-PILOTS, PILOT_LAYOUTS = 9, 40  # If one needs more, a class's worth would take too long.
+PILOTS, PILOT_LAYOUTS = 9, 45  # If they need more between them, a class's worth would take too long.
+STUCK = 6  # A layout that is given up takes about as long as this many others, and counts as such.
+CLEARANCE = 1 / 50  # of the grid's side, between the query and the 1-NN boundary
 CLEAR_WIN = 1.02  # A weighted vote must survive a student's rounding.
 
 _UNSCALED = Scaler(np.zeros(2), np.ones(2))
@@ -65,22 +67,25 @@ def _side(pattern: Question) -> int:
     count = len(pattern.y)
     if len(pattern.features) == 1:
         return 30 if count <= 10 else 60
-    if pattern.model.distance.power in (1, np.inf):
+    if pattern.model.distance.power == np.inf:
+        return 20 if count <= 10 else 30
+    if pattern.model.distance.power == 1:
         return 15 if count <= 10 else 20 if count <= 14 else 30
     return 10 if count <= 12 else 15
 
 
 def _usual_difficulty(pattern: Question) -> Array:
     """That of the most typical of a few questions. It owes nothing to the seed, so that a resit is as hard."""
-    dice = RandomState(0)
-    pilots = np.array([next(_candidates(pattern, dice, PILOT_LAYOUTS))[1][0] for _ in range(PILOTS)])
+    candidates = _candidates(pattern, RandomState(0), PILOT_LAYOUTS)
+    pilots = np.array([next(candidates)[1][0] for _ in range(PILOTS)])
     return pilots[np.abs(pilots[:, None] - pilots).sum(axis=(1, 2)).argmin()]
 
 
 def _candidates(pattern: Question, dice: RandomState, most: int) -> Iterator[tuple[Question, Array, Array]]:
     """Layouts, each with the difficulties and the classes of its good labellings. It ends by raising ValueError."""
-    for _ in range(most):
+    while most > 0:
         places = _layout(pattern, dice)
+        most -= STUCK if places is None else 1
         if places is None:
             continue
         question = replace(pattern, X=places[:-1], query=places[-1])
@@ -119,14 +124,15 @@ def _faults(pattern: Question, layouts: Array) -> Array:
     """How many ties each point of each layout has, the query last."""
     distance, points, query = pattern.model.distance, layouts[:, :-1], layouts[:, -1:]
     between = _ties(distance, points[:, :, None], points[:, None])  # Each point is its own nearest.
-    faults = between[..., [0, *(k for k in LOO_KS if k < between.shape[-1])]].sum(axis=-1)
+    faults = between[..., : max(LOO_KS) + 1].sum(axis=-1)
     if pattern.other_model and distance.power in (1, np.inf):
         # Two points on a diagonal (Manhattan) or in line (Chebyshev) tie over an area, and so have no clear boundary.
         gaps = np.abs(points[:, :, None] - points[:, None])
         across, up = gaps[..., 0], gaps[..., 1]
         faults += (across == up if distance.power == 1 else across * up == 0).sum(axis=-1) - 1
-    cuts = [k - 1 for k in {2, *pattern.ks} if k < points.shape[1]]
-    own = _ties(distance, query, points)[:, cuts].sum(axis=-1) + (query == points).all(axis=-1).sum(axis=-1)
+    own = _ties(distance, query, points)[:, : max(pattern.ks)].sum(axis=-1) + (query == points).all(axis=-1).sum(
+        axis=-1
+    )
     if pattern.other_model:
         own += _ties(pattern.other_model.distance, query, points)[:, 0]
     return np.column_stack([faults, own])
@@ -163,9 +169,18 @@ def _judged(question: Question, labellings: Array) -> tuple[Array, Array]:
     answers = [winners(*arrays.keep(distances[None], rows[None], k)) for k in question.ks]
     if question.other_verdict:
         answers.append(labellings[:, question.other_verdict.rows])
+    is_good &= (labellings[:, _owners_near_query(question)] == labellings[:, rows[:1]]).all(axis=1)
     others = model.search.nearest_others(np.arange(count), max(LOO_KS))
     errors = np.column_stack([(winners(*arrays.keep(*others, k)) != labellings).sum(axis=1) for k in LOO_KS])
     return is_good & (np.ptp(np.hstack(answers), axis=1) > 0) & (errors > 0).all(axis=1), errors
+
+
+def _owners_near_query(question: Question) -> Array:
+    """The points whose cells come so near the query that a boundary drawn by hand could pass on either side."""
+    turns = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+    ring = np.column_stack([np.cos(turns), np.sin(turns)])[:, : len(question.query)]
+    probes = question.query + 1.01 * CLEARANCE * question.side * ring  # A little more covers the gaps between them.
+    return np.unique(question.model.distance.measure(probes[:, None], question.X).argmin(axis=-1))
 
 
 def _boundary_pieces(question: Question, labellings: Array) -> Array:
