@@ -15,7 +15,7 @@ from knn_lab.handouts.worksheet.wording import axis_titles, point
 from knn_lab.study.digits import number
 from knn_lab.study.rasters import Grid
 
-WIDTH, STRIP = 860, 200  # of the grid; its height if there is one feature
+SQUARE, STRIP = (860, 860), (1720, 160)  # the grid's width and height, with two features and with one
 MARKER, FONT = 28, 29
 CELLS = 430
 
@@ -32,14 +32,15 @@ class Frame:
         is_whole = bool((places == places.round()).all())
         most_lines = 60 if len(low) == 1 else 30
         self.steps = [1 if is_whole and span <= most_lines else _round_step(span / 16) for span in spans]
-        spans = spans + (np.maximum(0.12 * spans, 1.2 * np.array(self.steps)) / unit).max() * unit
+        margins = 0.18 if len(low) == 2 else 0.06  # room for the outermost points' labels
+        spans = spans + (np.maximum(margins * spans, 1.2 * np.array(self.steps)) / unit).max() * unit
         self.low, self.spans = (low + high - spans) / 2, spans
-        self.height = WIDTH if len(low) == 2 else STRIP
+        self.width, self.height = SQUARE if len(low) == 2 else STRIP
 
     def on_paper(self, places: Array) -> Array:
         shares = (places - self.low) / self.spans
         ups = shares[:, 1] if len(self.low) == 2 else np.full(len(places), 0.5)
-        return np.column_stack([shares[:, 0] * WIDTH, (1 - ups) * self.height])
+        return np.column_stack([shares[:, 0] * self.width, (1 - ups) * self.height])
 
     def lines(self, axis: int) -> Iterator[tuple[float, str]]:
         """How far along its axis each line is, and its number if there is room."""
@@ -47,9 +48,9 @@ class Frame:
         counts = range(int(np.ceil(low / step)), int(np.floor((low + span) / step)) + 1)
         texts = [number(count * step, 12) for count in counts]
         needed = FONT * (0.56 * max(map(len, texts)) + 0.6 if axis == 0 else 1.4)
-        every = _round_step(max(needed / (step / span * WIDTH), 1))
+        every = _round_step(max(needed / (step / span * self.width), 1))
         for count, text in zip(counts, texts, strict=True):
-            yield (count * step - low) / span * WIDTH, "" if count % every else text
+            yield (count * step - low) / span * self.width, "" if count % every else text
 
 
 def _round_step(least: float) -> float:
@@ -59,27 +60,27 @@ def _round_step(least: float) -> float:
 
 def figure(question: Question, with_boundary: bool) -> Html:
     frame, titles = Frame(question), axis_titles(question)
-    height, left = frame.height, 20.0
+    width, height, left = frame.width, frame.height, 20.0
     across = list(frame.lines(0))
     grid = "".join(f"M{x:.1f} 0V{height}" for x, _ in across)
     texts = [_text(text, x, height + 36) for x, text in across if text]
-    texts.append(_text(titles[0], WIDTH / 2, height + 76))
+    texts.append(_text(titles[0], width / 2, height + 76))
     if len(titles) == 2:
         up = list(frame.lines(1))
         left = 60 + 0.56 * FONT * max(len(text) for _, text in up)
-        grid += "".join(f"M0 {height - y:.1f}H{WIDTH}" for y, _ in up)
+        grid += "".join(f"M0 {height - y:.1f}H{width}" for y, _ in up)
         texts += [_text(text, -10, height - y + 10, text_anchor="end") for y, text in up if text]
         texts.append(_text(titles[1], -height / 2, 28 - left, transform="rotate(-90)"))
     else:
-        grid += f"M0 {height / 2}H{WIDTH}"
+        grid += f"M0 {height / 2}H{width}"
     return tag(
         "svg",
-        tag("svg", *_regions(question, frame), width=WIDTH, height=height) if with_boundary else "",
+        tag("svg", *_regions(question, frame), width=width, height=height) if with_boundary else "",
         tag("path", d=grid, stroke="#999", stroke_width=1.2),
-        tag("rect", width=WIDTH, height=height, fill="none", stroke="#000", stroke_width=2),
+        tag("rect", width=width, height=height, fill="none", stroke="#000", stroke_width=2),
         *texts,
         *_points(question, frame),
-        viewBox=f"{-left:.0f} -14 {WIDTH + left + 30:.0f} {height + 104}",
+        viewBox=f"{-left:.0f} -14 {width + left + 30:.0f} {height + 104}",
         css="figure",
         font_size=FONT,
         text_anchor="middle",
@@ -122,8 +123,8 @@ def _points(question: Question, frame: Frame) -> Iterator[Html]:
         # Unlike on the screen, no label may be left out: each takes the side where it covers least.
         text = ", ".join(names)
         half = FONT * np.array([0.31 * len(text), 0.42])
-        near = SIDES[[6, 7, 4, 5, 3, 0, 1, 2] if frame.height == WIDTH else [3, 0]] * (half + MARKER / 2 + 5)
-        tried = (spot + np.vstack([near, 1.9 * near])).clip(half + 3, [WIDTH, frame.height] - half - 3)
+        near = SIDES[[6, 7, 4, 5, 3, 0, 1, 2] if frame.height == frame.width else [3, 0]] * (half + MARKER / 2 + 5)
+        tried = (spot + np.vstack([near, 1.9 * near])).clip(half + 8, [frame.width, frame.height] - half - 8)
         covered = (half + halves + 4 - np.abs(tried[:, None] - taken)).clip(min=0).prod(axis=2).sum(axis=1)
         best = tried[covered.argmin()]
         taken, halves = np.vstack([taken, best]), np.vstack([halves, half])
@@ -133,15 +134,15 @@ def _points(question: Question, frame: Frame) -> Iterator[Html]:
 def _regions(question: Question, frame: Frame) -> Iterator[Html]:
     shares = (np.arange(CELLS)[:, None] + 0.5) / CELLS
     centres = question.scaler(frame.low + shares * frame.spans)
-    if frame.height == WIDTH:
+    if frame.height == frame.width:
         answers = decision_grid(question.model, *centres.T)
     else:
-        answers = np.tile(question.model.predict(centres), (STRIP * CELLS // WIDTH, 1))
-    grid = Grid((0, WIDTH, frame.height, 0), CELLS, len(answers))
+        answers = np.tile(question.model.predict(centres), (frame.height * CELLS // frame.width, 1))
+    grid = Grid((0, frame.width, frame.height, 0), CELLS, len(answers))
     for answer in np.unique(question.y):
         rings = outlines(np.isclose(answers, answer, rtol=1e-12, atol=0), grid)
         grey = 255 - 45 * int(answer) // (len(question.classes) - 1) if question.classes else 255
-        path = "".join(_ring(_straightened(ring, 1.1 * WIDTH / CELLS)) for ring in rings)
+        path = "".join(_ring(_straightened(ring, 1.1 * frame.width / CELLS)) for ring in rings)
         fill = "none" if grey == 255 else f"#{grey:x}{grey:x}{grey:x}"
         yield tag("path", d=path, fill=fill, fill_rule="evenodd", stroke="#000", stroke_width=5, css="region")
 

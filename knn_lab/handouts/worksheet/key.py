@@ -11,16 +11,16 @@ from knn_lab.core.models import KNN
 from knn_lab.data.tables.markup import defuse
 from knn_lab.figures.markup import Html, join, table, tag
 from knn_lab.figures.sums import distance_formula
-from knn_lab.handouts.worksheet.paper import TITLE, captioned, header, part
+from knn_lab.handouts.worksheet.paper import TITLE, captioned, header, layout, part
 from knn_lab.handouts.worksheet.question import LOO_KS, Question
-from knn_lab.handouts.worksheet.wording import class_names, point, target
+from knn_lab.handouts.worksheet.wording import class_names, k_is, point, target
 from knn_lab.study.digits import USUAL, all_rounded, number, to_check, to_show_spread, to_tell_apart
 from knn_lab.study.verdict import Verdict
 
 
 def key_sheet(question: Question, variant: int | None, seed: int) -> Html:
     letters = iter("abcd")
-    votes = [tag("p", tag("b"), *_vote(question, k, verdict)) for k, verdict in question.verdicts.items()]
+    votes = [tag("p", *_vote(question, k, verdict)) for k, verdict in question.verdicts.items()]
     parts = [part(next(letters), "The distances to Q, nearest first.", _distances(question), *votes)]
     if (other := question.other_verdict) and (model := question.other_model):
         row = int(other.rows[0])
@@ -34,7 +34,7 @@ def key_sheet(question: Question, variant: int | None, seed: int) -> Html:
         header(f"Key: {TITLE}", f"Variant {variant}, seed {seed}" if variant else ""),
         *parts,
         tag("div", left_out, boundary, css="beside"),
-        css="key",
+        css=layout(question, "key"),
     )
 
 
@@ -114,7 +114,7 @@ def _vote(question: Question, k: int, verdict: Verdict) -> list[str]:
         values = [target(question, row) for row in rows]
         terms = values if is_equal else [f"{weight} × {value}" for weight, value in zip(weights, values, strict=True)]
         working = f"({' + '.join(terms)}) / {number(verdict.votes.sum(), USUAL + 1)}".replace("+ −", "− ")
-    return [f"k = {k}: {working}.{_tie_note(question, verdict)} Answer: ", tag("b", _answer(question, verdict))]
+    return [f"{k_is(k)}: {working}.{_tie_note(question, verdict)} Answer: ", tag("b", _answer(question, verdict))]
 
 
 def _tie_note(question: Question, verdict: Verdict) -> str:
@@ -142,5 +142,5 @@ def _left_out(question: Question) -> list[Html]:
     notes = [tag("p", "* The tie rule was used.")] if has_ties else []
     for k, each in errors.items():
         name, share = ("Error", f"{100 * each.mean():.3g}%") if question.classes else ("MSE", number(each.mean(), 4))
-        notes.append(tag("p", f"{name} for k = {k}: ", tag("b", f"{number(each.sum(), 5)} / {count} = {share}")))
-    return [table([*head, *(f"k = {k}" for k in LOO_KS)], lines), *notes]
+        notes.append(tag("p", f"{name} for {k_is(k)}: ", tag("b", f"{number(each.sum(), 5)} / {count} = {share}")))
+    return [table([*head, *map(k_is, LOO_KS)], lines), *notes]

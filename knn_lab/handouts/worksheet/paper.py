@@ -31,6 +31,8 @@ th, td { border: .5pt solid #555; padding: .9mm 1.4mm; text-align: center }
 .beside { display: flex; gap: 3mm; align-items: flex-start; break-inside: avoid }
 .beside > :has(.figure) { flex: 1 1 96mm; min-width: 62mm }
 .beside > table { flex: 1 0 auto }
+.line .beside { flex-direction: column; align-items: stretch }
+.line .beside > * { flex: none }
 .figure { display: block; width: 100%; font-family: Arial, "Liberation Sans", sans-serif }
 .label { paint-order: stroke; stroke: #fff; stroke-width: 6; stroke-linejoin: round }
 .glyph { width: 4mm; height: 4mm; vertical-align: -.8mm; margin-right: 1mm }
@@ -42,14 +44,21 @@ header + .blanks { margin-top: 2mm }
 header + .blanks span { flex: 1 }
 header + .blanks span:first-child { flex: 2 }
 .part { display: flex; flex-direction: column }
-.part > p { padding-left: 7mm; text-indent: -7mm }
-.part > p > b:first-child { display: inline-block; width: 7mm; text-indent: 0 }
+.part > p { padding-left: 7mm }
+.part > p:first-child { text-indent: -7mm }
+.key .part > table { margin: 1mm 0 }
+.part > p:first-child > b:first-child { display: inline-block; width: 7mm; text-indent: 0 }
 """
 
 
 def document(title: str, sheets: Iterable[Html]) -> bytes:
     head = tag("head", Html('<meta charset="utf-8">'), tag("title", title), tag("style", Html(STYLE)))
     return f"<!doctype html>\n{tag('html', head, tag('body', *sheets), lang='en')}\n".encode()
+
+
+def layout(question: Question, css: str) -> str:
+    """A number line takes the page's whole width."""
+    return f"{css} line".strip() if len(question.features) == 1 else css
 
 
 def header(title: str, note: str) -> Html:
@@ -81,7 +90,9 @@ def question_sheet(question: Question, variant: int | None) -> Html:
         tag("dl", *map(Html, rules)),
         tag("div", captioned(question, with_boundary=False), _points(question), css="beside"),
         *_parts(question),
-        css="dense" if len(question.y) > 14 or question.names else "",
+        css=layout(
+            question, "dense" if len(question.y) > (14 if len(question.features) == 2 else 12) or question.names else ""
+        ),
     )
 
 
@@ -104,17 +115,17 @@ def _points(question: Question) -> Html:
 
 def _parts(question: Question) -> list[Html]:
     def each(ks: Iterable[int]) -> str:
-        return words.listed([f"k = {k}" for k in ks])
+        return words.listed([wording.k_is(k) for k in ks])
 
     def blanks(ks: Iterable[int]) -> Html:
-        return _blanks(f"k = {k}:" for k in ks)
+        return _blanks(f"{wording.k_is(k)}:" for k in ks)
 
     verb = "Classify Q" if question.classes else "Predict the value at Q"
     error = "error" if question.classes else "mean squared error"
     boundary = "decision boundary" if question.classes else "borders, where the prediction changes,"
     again = []
     if question.other_metric:
-        text = f"{verb} again for k = 1, with {METRICS[question.other_metric].title} distance in this part only."
+        text = f"{verb} again for {each([1])}, with {METRICS[question.other_metric].title} distance in this part only."
         again = [(text, blanks([1]), 1)]
     asked = [
         (f"Fill in each point’s distance to Q and its rank. {verb} for {each(question.ks)}.", blanks(question.ks), 2),

@@ -13,6 +13,11 @@ def point(row: int) -> str:
     return f"P{row + 1}"
 
 
+def k_is(k: int) -> str:
+    """With spaces at which no line breaks."""
+    return f"k\xa0=\xa0{k}"
+
+
 def clipped(text: str, length: int = LONG) -> str:
     """The end stays, since that is where similar names differ."""
     return text if len(text) <= length else f"{text[: length - 5]}…{text[-4:]}"
