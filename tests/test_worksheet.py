@@ -156,6 +156,13 @@ def test_variants_differ_and_are_worth_asking(name):
         assert max(1, max(misses) - 2) <= min(misses)
 
 
+def test_the_classic_question_has_no_tied_rank_and_no_part_to_copy():
+    for sheet in sheets(made("classic", 30)[files.QUESTIONS]):
+        X, _, query = given(sheet)
+        assert len(set(cdist(query, X, "sqeuclidean")[0])) == 10
+    assert 6 <= sum(row["query k=1"] != row["query k=1 manhattan"] for row in answers(made("classic", 30))) <= 24
+
+
 def test_the_seed_decides_every_byte():
     again = files.files_of(variants.variants(variants.CLASSIC, 6, 1), 1)
     assert files.zipped(again) == files.zipped(made())

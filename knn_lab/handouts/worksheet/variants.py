@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 from numpy.random import RandomState  # Unlike a Generator's, its stream is the same in every release.
@@ -20,11 +21,16 @@ MOVES = 24  # tried at once
 MOST_ROUNDS = 150  # of moves, before a fresh start
 LABELLINGS = 150  # tried on one layout
 MOST_LAYOUTS = 1_000  # for one variant
+METRIC_LAYOUTS = 6  # tried for a variant whose answer is to change with the distance
 PILOTS, PILOT_LAYOUTS = 9, 45  # If they need more between them, a class's worth would take too long.
 STUCK = 6  # A layout that is given up takes about as long as this many others, and counts as such.
 CLEARANCE = 1 / 50  # of the grid's side, between the query and the 1-NN boundary
 CLEAR_WIN = 1.02  # A weighted vote must survive a student's rounding.
 
+_TOO_FEW = (
+    "With these classes and settings, too few questions have no ties and an answer that changes. "
+    "Try k = 3, fewer classes, or more points in each class."
+)
 _UNSCALED = Scaler(np.zeros(2), np.ones(2))
 CLASSIC = Question(np.zeros((10, 2)), np.arange(10) % 2, np.zeros(2), Settings(k=3), ("x", "y"), ("A", "B"), _UNSCALED)
 
@@ -54,11 +60,16 @@ def variants(pattern: Question, count: int, seed: int) -> list[Question]:
     usual, dice = _usual_difficulty(pattern), RandomState(seed)
     found: dict[frozenset[tuple[float, ...]], Question] = {}
     for _ in pace.through(range(count), "Making the variants"):
-        for question, difficulties, labellings in _candidates(pattern, dice, MOST_LAYOUTS):
+        # Left to chance the two distances hardly ever disagree, and that part could be copied from the first.
+        tries = METRIC_LAYOUTS if pattern.other_metric and dice.rand() < 0.5 else 0
+        candidates = chain(_candidates(pattern, dice, tries, by_metric=True), _candidates(pattern, dice, MOST_LAYOUTS))
+        for question, difficulties, labellings in candidates:
             fits = np.flatnonzero((np.abs(difficulties - usual) <= 1).all(axis=1))
             if len(fits) and (places := frozenset(map(tuple, question.X.tolist()))) not in found:
                 found[places] = replace(question, y=labellings[fits[0]])
                 break
+        else:
+            raise ValueError(_TOO_FEW)
     return list(found.values())
 
 
@@ -77,35 +88,37 @@ def _side(pattern: Question) -> int:
 def _usual_difficulty(pattern: Question) -> Array:
     """That of the most typical of a few questions. It owes nothing to the seed, so that a resit is as hard."""
     candidates = _candidates(pattern, RandomState(0), PILOT_LAYOUTS)
-    pilots = np.array([next(candidates)[1][0] for _ in range(PILOTS)])
+    pilots = np.array([difficulties[0] for _, difficulties, _ in islice(candidates, PILOTS)])
+    if len(pilots) < PILOTS:
+        raise ValueError(_TOO_FEW)
     return pilots[np.abs(pilots[:, None] - pilots).sum(axis=(1, 2)).argmin()]
 
 
-def _candidates(pattern: Question, dice: RandomState, most: int) -> Iterator[tuple[Question, Array, Array]]:
-    """Layouts, each with the difficulties and the classes of its good labellings. It ends by raising ValueError."""
+def _candidates(
+    pattern: Question, dice: RandomState, most: int, by_metric: bool = False
+) -> Iterator[tuple[Question, Array, Array]]:
+    """Layouts, each with the difficulties and the classes of its good labellings."""
     while most > 0:
-        places = _layout(pattern, dice)
+        places = _layout(pattern, dice, by_metric)
         most -= STUCK if places is None else 1
         if places is None:
             continue
         question = replace(pattern, X=places[:-1], query=places[-1])
         labellings = _labellings(question, dice)
         is_good, errors = _judged(question, labellings)
+        if by_metric and question.other_verdict:
+            is_good &= labellings[:, question.other_verdict.rows[0]] != labellings[:, question.verdicts[1].rows[0]]
         if is_good.any():
             good = labellings[is_good]
             yield question, np.column_stack([errors[is_good], _boundary_pieces(question, good)]), good
-    raise ValueError(
-        "With these classes and settings, too few questions have no ties and an answer that changes. "
-        "Try k = 3, fewer classes, or more points in each class."
-    )
 
 
-def _layout(pattern: Question, dice: RandomState) -> Array | None:
+def _layout(pattern: Question, dice: RandomState, by_metric: bool) -> Array | None:
     """The points and then the query. Few random layouts are free of ties, so points move until one is."""
     count, width = pattern.X.shape
     places = dice.randint(pattern.side + 1, size=(count + 1, width)).astype(float)
     places[-1] = dice.randint(pattern.side // 4, pattern.side - pattern.side // 4 + 1, size=width)
-    faults = _faults(pattern, places[None])[0]
+    faults = _faults(pattern, places[None], by_metric)[0]
     for _ in range(MOST_ROUNDS):
         if not faults.any():
             return places
@@ -113,15 +126,15 @@ def _layout(pattern: Question, dice: RandomState) -> Array | None:
         movers = np.append(np.arange(count), np.repeat(np.arange(count), 3 * faults[:-1]))
         tried = np.tile(places, (MOVES, 1, 1))
         tried[np.arange(MOVES), dice.choice(movers, MOVES)] = dice.randint(pattern.side + 1, size=(MOVES, width))
-        left = _faults(pattern, tried)
+        left = _faults(pattern, tried, by_metric)
         best = left.sum(axis=1).argmin()
         if left[best].sum() <= faults.sum():
             places, faults = tried[best], left[best]
     return None
 
 
-def _faults(pattern: Question, layouts: Array) -> Array:
-    """How many ties each point of each layout has, the query last."""
+def _faults(pattern: Question, layouts: Array, by_metric: bool) -> Array:
+    """How many ties each point of each layout has, the query last. `by_metric` wants two distances to disagree."""
     distance, points, query = pattern.model.distance, layouts[:, :-1], layouts[:, -1:]
     between = _ties(distance, points[:, :, None], points[:, None])  # Each point is its own nearest.
     faults = between[..., : max(LOO_KS) + 1].sum(axis=-1)
@@ -130,11 +143,16 @@ def _faults(pattern: Question, layouts: Array) -> Array:
         gaps = np.abs(points[:, :, None] - points[:, None])
         across, up = gaps[..., 0], gaps[..., 1]
         faults += (across == up if distance.power == 1 else across * up == 0).sum(axis=-1) - 1
-    own = _ties(distance, query, points)[:, : max(pattern.ks)].sum(axis=-1) + (query == points).all(axis=-1).sum(
-        axis=-1
-    )
+    # Students rank every point, but only some distances take enough values for all to differ.
+    ranks = None if pattern.other_model and distance.power in (2, 3) else max(pattern.ks)
+    own = _ties(distance, query, points)[:, :ranks].sum(axis=-1) + (query == points).all(axis=-1).sum(axis=-1)
     if pattern.other_model:
         own += _ties(pattern.other_model.distance, query, points)[:, 0]
+        if by_metric:
+            ours, theirs = (one.measure(query, points) for one in (distance, pattern.other_model.distance))
+            # Without a clear lead, the query would lie on the boundary.
+            lead = ours[np.arange(len(ours)), theirs.argmin(axis=1)] - ours.min(axis=1)
+            own += lead < CLEARANCE * pattern.side
     return np.column_stack([faults, own])
 
 
