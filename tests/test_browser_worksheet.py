@@ -6,7 +6,10 @@ import zipfile
 from playwright.sync_api import expect
 
 from knn_lab.handouts.worksheet import files, variants
+from knn_lab.scene import saved
+from knn_lab.scene.work import Work
 from tests.browser import PATIENCE
+from tests.test_worksheet import scattered
 
 
 def pages(browser, path):
@@ -17,7 +20,7 @@ def pages(browser, path):
 
 
 def test_sheets_from_the_dialog_print_one_to_a_page(visit, browser, tmp_path):
-    lab = visit()
+    lab = visit(f"?scene={saved.write_link(Work(scattered(20, classes=0, scale='standard', k=7)))}")
     dialog = lab.page.get_by_role("dialog")
     dialog.page.set_default_timeout(PATIENCE)
 
@@ -29,7 +32,9 @@ def test_sheets_from_the_dialog_print_one_to_a_page(visit, browser, tmp_path):
 
     lab.page.get_by_role("button", name="Share").click()
     dialog.get_by_text("Worksheet", exact=True).click()
-    expect(dialog.get_by_text("A worksheet takes 4 to 20 training points")).to_be_visible(timeout=PATIENCE)
+    assert pages(browser, save(re.compile("Question$"))) == pages(browser, save(re.compile("Key$"))) == [1, 1]
+    dialog.get_by_text("Variants of this scene").click()
+    expect(dialog.get_by_text("Variants need classes")).to_be_visible(timeout=PATIENCE)
     dialog.get_by_text("Variants of the classic question").click()
     dialog.get_by_role("button", name="Make the sheets").click()
     assert pages(browser, save("Questions")) == pages(browser, save("Keys")) == [30, 30]
@@ -39,3 +44,6 @@ def test_sheets_from_the_dialog_print_one_to_a_page(visit, browser, tmp_path):
         assert {name: archive.read(name) for name in archive.namelist()} == expected
         archive.extract("questions/variant-001.html", tmp_path)
     assert pages(browser, tmp_path / "questions/variant-001.html") == [1, 1]
+    lab.page.goto((tmp_path / "keys.html").as_uri())
+    total = lab.page.get_by_text("Error for").first.locator("b").bounding_box()
+    assert total["width"] > 3 * total["height"]  # It stands on one line.
