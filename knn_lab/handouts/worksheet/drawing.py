@@ -75,8 +75,8 @@ def figure(question: Question, with_boundary: bool) -> Html:
         grid += f"M0 {height / 2}H{width}"
     return tag(
         "svg",
-        tag("svg", *_regions(question, frame), width=width, height=height) if with_boundary else "",
         tag("path", d=grid, stroke="#999", stroke_width=1.2),
+        tag("svg", *_regions(question, frame), width=width, height=height) if with_boundary else "",
         tag("rect", width=width, height=height, fill="none", stroke="#000", stroke_width=2),
         *texts,
         *_points(question, frame),
@@ -141,10 +141,10 @@ def _regions(question: Question, frame: Frame) -> Iterator[Html]:
     grid = Grid((0, frame.width, frame.height, 0), CELLS, len(answers))
     for answer in np.unique(question.y):
         rings = outlines(np.isclose(answers, answer, rtol=1e-12, atol=0), grid)
-        grey = 255 - 45 * int(answer) // (len(question.classes) - 1) if question.classes else 255
+        # The grid shows through. Drawn on top, it would hide a boundary that runs along one of its lines.
+        shade = f"{0.18 * answer / (len(question.classes) - 1):.2f}" if question.classes else 0
         path = "".join(_ring(_straightened(ring, 1.1 * frame.width / CELLS)) for ring in rings)
-        fill = "none" if grey == 255 else f"#{grey:x}{grey:x}{grey:x}"
-        yield tag("path", d=path, fill=fill, fill_rule="evenodd", stroke="#000", stroke_width=5, css="region")
+        yield tag("path", d=path, fill_opacity=shade, fill_rule="evenodd", stroke="#000", stroke_width=5, css="region")
 
 
 def _straightened(ring: Array, tolerance: float) -> Array:
