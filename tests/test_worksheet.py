@@ -220,7 +220,7 @@ def test_the_key_says_where_the_tie_rule_decided():
     ("scene", "cause"),
     [
         (lambda: scattered(3), "has 3. Add some"),
-        (lambda: scattered(21), "has 21. Take a smaller"),
+        (lambda: scattered(21), "has 21. Draw a few"),
         (lambda: scattered(14, classes=7), "these have 7"),
         (lambda: scattered(width=3), "1 or 2 features"),
         (lambda: scattered(noise_features=2), "noise features"),

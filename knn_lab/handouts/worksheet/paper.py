@@ -76,6 +76,8 @@ def captioned(question: Question, with_boundary: bool) -> Html:
     keys = [
         join([glyph(c), name if name == short else f"{short}: {wording.clipped(name)}"]) for c, (short, name) in pairs
     ]
+    if with_boundary and question.classes:
+        keys.append(join([f"{'Grey' if len(keys) == 2 else 'Darkest'}: {wording.class_names(question)[-1]} wins"]))
     legend = tag("p", *(tag("span", key) for key in [*keys, "× the query, Q"]), css="legend")
     return tag("div", figure(question, with_boundary), legend)
 

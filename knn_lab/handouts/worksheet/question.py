@@ -149,7 +149,11 @@ def _check(scene: Scene) -> None:
     if not MIN_POINTS <= (count := int(votes.sum())) <= MAX_POINTS:
         raise ValueError(
             f"A worksheet takes {MIN_POINTS} to {MAX_POINTS} training points, and this scene has {count:,}. "
-            + ("Add some." if count < MIN_POINTS else "Take a smaller sample, or clear the map and draw a few.")
+            + (
+                "Add some."
+                if count < MIN_POINTS
+                else "Draw a few on a cleared map, or make variants of the classic question."
+            )
         )
     if scene.board != "map":
         raise ValueError("A worksheet needs points on a grid, not images, bits or categories. Choose other data.")
