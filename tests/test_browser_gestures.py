@@ -140,6 +140,19 @@ def test_the_main_job_by_keyboard_alone(visit):
     assert f"k = {lab.settle().k}:" in best
 
 
+def test_a_key_moves_the_query_on_from_a_move_that_is_answered_but_not_drawn(visit):
+    lab = visit()
+    before = lab.query[0]
+    lab.map.focus()
+    lab.page.evaluate("() => { [window.waiting, window.usual] = [[], requestAnimationFrame]; }")
+    lab.page.evaluate("() => { window.requestAnimationFrame = (draw) => waiting.push(draw); }")
+    for _ in range(2):
+        lab.page.keyboard.press("Shift+ArrowRight")
+        lab.page.wait_for_timeout(500)
+    lab.page.evaluate("() => { window.requestAnimationFrame = usual; waiting.forEach((draw) => usual(draw)); }")
+    assert lab.settle().query[0] == pytest.approx(before + 80 * PIXEL, rel=0.3)
+
+
 def burst(lab, meanwhile=lambda number: None):
     pixels = [lab.pixel(-4 + number / 3, 4.5) for number in range(25)]
     for number, pixel in enumerate(pixels):

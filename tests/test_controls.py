@@ -79,7 +79,11 @@ def test_the_canvas_renders_every_kind_and_the_sidebar_follows(visit):
     lab.button("Settings").click()
     expect(sidebar.get_by_role("combobox", name="Distance")).to_have_value("Minkowski")
     lab.button("Share").click()
-    link = lab.page.locator("[role=dialog] code", has_text="?scene=").inner_text()
+    box = lab.page.locator("[role=dialog] code", has_text="?scene=")
+    from_the_start = box.inner_text()
+    lab.page.get_by_text("Begin at the lesson's first step").click()
+    expect(box).not_to_have_text(from_the_start)
+    link = box.inner_text()
     scene = saved.read_link(link.split("?scene=")[1]).scene
     assert (scene.p, scene.weights, scene.test_share, scene.curves) == (1.5, "gaussian", 0.25, ("loo", "training"))
     assert (scene.inverse_k, scene.used, scene.axes, scene.stretch) == (True, (0, 2, 3), (0, 3), 1)

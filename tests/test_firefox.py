@@ -52,7 +52,7 @@ def test_k_and_a_sidebar_choice_are_taken_and_a_reload_keeps_the_work(lab):
 
 def test_the_link_is_copied(lab):
     lab.find("//button[contains(., 'Share')]", By.XPATH).click()
-    lab.button("Copy").click()
+    lab.find(".knn-copy button").click()
     link = lab.find(".knn-copy code").get_property("textContent")
     assert "?scene=" in link
     lab.driver.navigate("data:text/html,<textarea></textarea>")

@@ -57,12 +57,15 @@ export function watchControls(lab) {
 
 function onMap(lab, event) {
   const { plane, link } = lab;
-  const at = (lab.awaits(({ type }) => type === "query") && lab.keyedQuery) || plane.queryPlace;
+  // Until the last key's move is drawn, the map still has the query's old place.
+  const at = lab.keyed?.number > lab.drawnFrame?.acknowledged ? lab.keyed.place : plane.queryPlace;
   if (!at) return false;
   if (ARROWS[event.key]) {
     const pixel = plane.pixelAt(at).map((value, side) => value + ARROWS[event.key][side] * (event.shiftKey ? 40 : 8));
     if (!event.repeat) lab.keyStroke = lab.newStroke();
-    link.report(touch(lab, "query", (lab.keyedQuery = plane.placeOf(pixel)), 1, { stroke: lab.keyStroke }), true);
+    const place = plane.placeOf(pixel);
+    link.report(touch(lab, "query", place, 1, { stroke: lab.keyStroke }), true);
+    lab.keyed = { number: link.count, place };
   } else if (event.key === "Enter" || event.key === " ") link.report(touch(lab, "add", at, 9));
   else if (event.key === "Delete" || event.key === "Backspace") link.report(touch(lab, "erase", at, 12));
   else return false;
